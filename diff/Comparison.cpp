@@ -143,6 +143,9 @@ StageOutcome compareOutputs(const LegalOutputs &legal, Stage stage, const NamedA
           return describeRange(buffer.at(index), got.type) +
                  (buffer.isWritten(index) ? "" : ", unwritten");
         });
+    if (outcome.diverges() && outcome.wrongBuffers.back().name == buffer.name)
+      outcome.wrongBuffers.back().contents =
+          given == buffers.end() ? buffer.initial : given->second;
   }
   outcome.accuracy = errors.accuracy();
   return outcome;

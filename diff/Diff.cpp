@@ -57,6 +57,8 @@ public:
     if (result.origin && result.origin->python)
       result.where = result.origin->python->place;
     result.signature = signatureOf(result);
+    if (options.keepsOracle)
+      result.oracle = reference;
     return std::move(result);
   }
 
@@ -82,7 +84,8 @@ private:
       if (isBeyondLaunch(stage))
         return;
       try {
-        record(reference.emplace(kase(), stage, options.jobs).outcome());
+        reference = std::make_shared<Reference>(kase(), stage, options.jobs);
+        record(reference->outcome());
       } catch (const BadInput &error) {
         record({.stage = stage,
                 .verdict = Verdict::Unsupported,
@@ -251,7 +254,7 @@ private:
   Toolchain &toolchain;
   const DiffOptions &options;
   DiffResult result;
-  std::optional<Reference> reference;
+  std::shared_ptr<const Reference> reference;
 };
 
 } // namespace

@@ -6,6 +6,8 @@
 
 namespace trisect {
 
+class Reference;
+
 struct DiffOptions {
   unsigned jobs = 1;
   /// Whether to launch on a real GPU, in place of what the case observed.
@@ -17,6 +19,8 @@ struct DiffOptions {
   bool findsPass = true;
   /// Whether to trace a wrong output back to the first wrong value.
   bool findsValue = true;
+  /// Whether the result keeps the reference's ranges, which are larger than the buffers.
+  bool keepsOracle = false;
 };
 
 /// A line of the Python, or of some IR, for a report to show.
@@ -62,6 +66,8 @@ struct DiffResult {
 
   /// The earliest stage that trisect could run.
   std::optional<Stage> reference;
+  /// Its run, if the options ask for it.
+  std::shared_ptr<const Reference> oracle;
   /// In order.
   std::vector<StageOutcome> stages;
   std::optional<CompileFailure> compileFailure;

@@ -8,20 +8,26 @@ namespace trisect {
 namespace {
 
 /// A captured kernel.py marks each function with where its `def` was: `# from model.py:12`.
-std::optional<std::string_view> capturedLine(llvm::StringRef python, const std::string &file,
-                                             int line) {
+std::optional<int> capturedLine(llvm::StringRef python, const std::string &file, int line) {
   std::string marker = fmt::format("  # from {}:", file);
-  std::optional<std::string_view> found;
+  std::optional<int> found;
   int nearest = 0;
   for (llvm::StringRef rest = python; !(rest = rest.split(marker).second).empty();) {
     int start = 0;
     llvm::StringRef function = rest.substr(0, rest.find("\n@"));
     if (!function.consumeInteger(10, start) && start > nearest && start <= line) {
       nearest = start;
-      found = lineOf(function, line - start + 2);
+      int definition = python.drop_back(rest.size()).count('\n') + 2;
+      bool isInside = static_cast<size_t>(line - start) < function.count('\n');
+      found = isInside ? std::optional(definition + line - start) : std::nullopt;
     }
   }
   return found;
+}
+
+bool namesStoredPython(const Case &kase, const Place &place) {
+  fs::path file = fs::path(place.file).filename();
+  return file == "kernel.py" || file == fs::path(kase.python->name).filename();
 }
 
 /// The line without its debug location, and with single spaces.
@@ -120,17 +126,24 @@ Origin originAt(const Case &kase, const Slice &slice, const SliceValue &value) {
 
 } // namespace
 
+std::optional<int> storedPythonLine(const Case &kase, const Place &place) {
+  if (!kase.python || place.line == 0)
+    return std::nullopt;
+  if (fs::path file = place.file; file.is_absolute())
+    if (std::optional<int> line = capturedLine(kase.python->text, file.filename(), place.line))
+      return line;
+  return namesStoredPython(kase, place) ? std::optional(place.line) : std::nullopt;
+}
+
 std::optional<Excerpt> pythonExcerpt(const Case &kase, const Place &place) {
   if (place.file.empty() || place.line == 0)
     return std::nullopt;
-  fs::path file = fs::path(place.file).filename();
-  if (kase.python && fs::path(place.file).is_absolute())
-    if (std::optional<std::string_view> line = capturedLine(kase.python->text, file, place.line))
-      return Excerpt{place, std::string(*line)};
-  if (kase.python && (file == "kernel.py" || file == fs::path(kase.python->name).filename()))
-    return Excerpt{{kase.python->name, place.line},
-                   std::string(lineOf(kase.python->text, place.line))};
-  return Excerpt{{fs::path(place.file).lexically_normal(), place.line}};
+  std::optional<int> line = storedPythonLine(kase, place);
+  if (!line)
+    return Excerpt{{fs::path(place.file).lexically_normal(), place.line}};
+  bool isStored = line == place.line && namesStoredPython(kase, place);
+  return Excerpt{isStored ? Place{kase.python->name, *line} : place,
+                 std::string(lineOf(kase.python->text, *line))};
 }
 
 Origin originOfFault(const Case &kase, const Fault &fault, const NamedText &ir) {

@@ -18,6 +18,9 @@ std::optional<Origin> originOfValue(const Reference &reference, const Blame &bla
 std::optional<Origin> originOfStore(const Reference &reference, const std::string &buffer,
                                     size_t index);
 
+/// The number of the line in the case's own Python that a place names, if it names one.
+std::optional<int> storedPythonLine(const Case &kase, const Place &place);
+
 /// The line of the case's Python that a place names, if it does name one.
 std::optional<Excerpt> pythonExcerpt(const Case &kase, const Place &place);
 

@@ -20,6 +20,8 @@ struct WrongBuffer {
   size_t size = 0;
   /// The first few.
   std::vector<WrongElement> elements;
+  /// What the stage left in the buffer. Null where it is the reference that misses `expect`.
+  SharedArray contents;
 };
 
 /// The error of a stage's float outputs against an fp64 evaluation, in units of their last place.
