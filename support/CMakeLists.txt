@@ -5,5 +5,6 @@ trisect_library(support
   Process.cpp
   ScalarType.cpp
   Simd.cpp
+  Words.cpp
   LINKS LLVMSupport Threads::Threads Boost::headers)
 target_compile_definitions(trisect_support PRIVATE BOOST_PROCESS_USE_STD_FS)

@@ -35,8 +35,7 @@ void printProgress(const Progress &progress) {
   if (progress.suspects > 1)
     left = fmt::format(", {} suspects", progress.suspects);
   if (progress.stepsLeft)
-    left = fmt::format("   [about {} step{} left{}]", progress.stepsLeft,
-                       progress.stepsLeft == 1 ? "" : "s", left);
+    left = fmt::format("   [about {} left{}]", counted(progress.stepsLeft, "step"), left);
   fmt::print(stderr, "Testing {}{}\n", progress.revision.text(), left);
 }
 
@@ -49,36 +48,37 @@ void printStep(const Step &step) {
 class BisectCommand final : public Subcommand {
 public:
   void declare(Flags &flags) override {
-    kase.declare(flags);
-    flags.front().isRequired = false;
+    flags = {{"--all", "", &testsAll, "Test every version in the list, and print their table"},
+             {"--out", "DIR", &out, "Keep the logs here, and not in the cache"},
+             {"--restart", "", &restarts, "Begin again, where a killed run would be resumed"},
+             {"--html", "FILE", &html, "Also write the report as one web page"},
+             {"--json", "", &printsJson, "Print one JSON object"}};
     toolchain.declare(flags);
     for (Flag &flag : flags)
-      if (flag.name == "--triton" || flag.name == "--llc" || flag.name == "--ptxas")
-        flag.help += "; or bisect over a list A,B,… or a range A..B";
-    flags.insert(
-        flags.end(),
-        {{"--all", "", &testsAll, "Test every version in the list, and print their table"},
-         {"--repo", "DIR", &repo, "Bisect over this git repository's history"},
+      if (flag.group != "Options")
+        flag.group = "The compiler under test; to bisect, give one tool as A,B,… or A..B";
+    addGroup(
+        flags, "Or a git history to bisect over",
+        {{"--repo", "DIR", &repo, "The repository, which is only read"},
          {"--good", "REV", &good, "One end; which is older, and which fails, is found out"},
          {"--bad", "REV", &bad, "The other end"},
          {"--build", "CMD", &build, "Build the checkout, and install it in $TRISECT_PREFIX"},
+         {"--build-timeout", "TIME", &buildTimeout, "Skip a build that takes longer, such as 1h"},
          {"--first-parent", "", &filter.followsFirstParent, "Take each merge as one change"},
          {"--path", "PATH", &filter.paths, "Look first at the commits that touch this"},
          {"--llvm-repo", "DIR", &llvmRepo, "Go on into this, if the culprit moves the LLVM pin"},
          {"--llvm-build", "CMD", &llvmBuild, "Build LLVM, and install it in $TRISECT_PREFIX"},
-         {"--llvm-path", "PATH", &llvmPaths, "Look first at LLVM's commits that touch this"},
-         {"--test", "CMD", &test, "Test with this, in place of the case: 0 passes, 125 skips"},
-         {"--max-ulps", "N", &maxUlps, "Fail where the case's error is above this"},
-         {"--gpu", "", &gpu, "Also run the case on this machine's GPU"},
-         {"--any-failure", "", &acceptsAnyFailure, "Don't skip what fails in another way"},
-         {"--flaky", "", &isFlaky, "The test can miss the failure: repeat it until sure"},
-         {"--confidence", "P", &confidence, "How sure, such as 0.999; 0.99 by default"},
-         {"--test-timeout", "SECONDS", &testTimeout, "A --test that takes longer has failed"},
-         {"--build-timeout", "SECONDS", &buildTimeout, "A build that takes longer is skipped"},
-         {"--out", "DIR", &out, "Keep the logs here, and not in the cache"},
-         {"--restart", "", &restarts, "Begin again, where a killed run would be resumed"},
-         {"--html", "FILE", &html, "Also write the report as one web page"},
-         {"--json", "", &printsJson, "Print one JSON object"}});
+         {"--llvm-path", "PATH", &llvmPaths, "Look first at LLVM's commits that touch this"}});
+    addGroup(flags, "The test",
+             {{"--test", "CMD", &test, "Test with this, in place of the case: 0 passes, 125 skips"},
+              {"--test-timeout", "TIME", &testTimeout, "A --test that takes longer has failed"},
+              {"--max-ulps", "N", &maxUlps, "Fail where the case's error is above this"},
+              {"--gpu", "", &gpu, "Also run the case on this machine's GPU"},
+              {"--any-failure", "", &acceptsAnyFailure, "Don't skip what fails in another way"},
+              {"--flaky", "", &isFlaky, "The test can miss the failure: repeat it until sure"},
+              {"--confidence", "P", &confidence, "How sure, such as 0.999; 0.99 by default"}});
+    kase.declare(flags);
+    std::ranges::find(flags, "CASE", &Flag::name)->isRequired = false;
   }
 
   int run() override {
@@ -141,8 +141,8 @@ private:
     require(test || !kase.path.empty(), "nothing to test: give a CASE, or --test");
     require(!test || !(maxUlps || gpu),
             "--max-ulps and --gpu are for the case, which --test replaces");
-    require(test || testTimeout == 0, "--test-timeout needs --test");
-    require(testTimeout >= 0 && buildTimeout >= 0, "a timeout can't be negative");
+    require(test || !testTimeout, "--test-timeout needs --test");
+    require(build || llvmBuild || !buildTimeout, "--build-timeout needs --build");
   }
 
   std::unique_ptr<Judge> makeJudge(const ToolchainOptions &tools) const {
@@ -159,17 +159,19 @@ private:
       throw BadInput({kase.path}, "no such file or folder");
     if (!kase.path.empty())
       environment["TRISECT_CASE"] = fs::absolute(kase.path);
-    return std::make_unique<CommandJudge>(ShellCommand{*test, testTimeout}, environment);
+    return std::make_unique<CommandJudge>(
+        ShellCommand{*test, parseDuration("--test-timeout", testTimeout.value_or("0"))},
+        environment);
   }
 
   CommitRange commitRange() const {
     CommitRange range{{*repo, std::nullopt, filter}, *good, *bad};
+    double seconds = parseDuration("--build-timeout", buildTimeout.value_or("0"));
     if (build)
-      range.project.build = {*build, buildTimeout};
+      range.project.build = {*build, seconds};
     if (llvmRepo)
-      range.llvm = {*llvmRepo,
-                    ShellCommand{*llvmBuild, buildTimeout},
-                    {filter.followsFirstParent, llvmPaths}};
+      range.llvm = {
+          *llvmRepo, ShellCommand{*llvmBuild, seconds}, {filter.followsFirstParent, llvmPaths}};
     return range;
   }
 
@@ -178,8 +180,7 @@ private:
   std::optional<std::string> repo, good, bad, build, llvmRepo, llvmBuild;
   HistoryFilter filter;
   std::vector<std::string> llvmPaths;
-  std::optional<std::string> test, maxUlps, confidence, out, html;
-  double testTimeout = 0, buildTimeout = 0;
+  std::optional<std::string> test, maxUlps, confidence, out, html, testTimeout, buildTimeout;
   bool testsAll = false, gpu = false, acceptsAnyFailure = false, isFlaky = false;
   bool restarts = false, printsJson = false;
 };

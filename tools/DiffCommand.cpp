@@ -38,6 +38,7 @@ public:
     flags.push_back({"--junit", "FILE", &junit, "Also write the verdicts as JUnit XML"});
     tools.declare(flags);
     input.declare(flags);
+    std::ranges::find(flags, "CASE", &Flag::name)->help += "; or a folder of those";
   }
 
   int run() override {

@@ -57,15 +57,17 @@ public:
          {"--max-side", "N", &maxSide, "The longest side of a generated tile; 128 by default"},
          {"--reduce-time", "TIME", &reduceTime, "The most for each finding; 1m by default"},
          {"--compile-time", "TIME", &compileTime, "A longer compile has hung; 30s by default"},
-         {"--replay", "PROGRAM", &replay, "Only write this program, such as layout:42, to --out"},
-         {"--shard", "I/N", &shard, "Run the Ith of N parts of a campaign"},
+         {"--replay", "PROGRAM", &replay, "Only write this program, such as layout:42, to --out"}});
+    tools.declare(flags);
+    addGroup(
+        flags, "Many machines",
+        {{"--shard", "I/N", &shard, "Run the Ith of N parts of a campaign"},
          {"--history", "DIR", &history, "Start a new --out with what this campaign knows"},
          {"--merge", "", &merges, "Only merge the SHARD folders into --out"},
          {"SHARD", "", &shardFolders, "With --merge: the --out of each shard"},
          {"--slurm", "N", &slurm, "Run N shards as a Slurm job array, and merge them"},
          {"--sbatch", "OPTION", &sbatchArguments, "With --slurm, such as --sbatch=--partition=cpu"},
          {"--detach", "", &detaches, "With --slurm: don't wait; the merge is a job too"}});
-    tools.declare(flags);
   }
 
   int run() override {
@@ -119,15 +121,15 @@ private:
   CampaignOptions campaignOptions() {
     CampaignOptions options{.seed = seed ? parseNumber("--seed", *seed) : std::random_device()(),
                             .shard = shard ? Shard::parse(*shard) : Shard(),
-                            .reductionSeconds = parseDuration(reduceTime),
+                            .reductionSeconds = parseDuration("--reduce-time", reduceTime),
                             .jobs = tools.jobs()};
     if (cases)
       options.cases = parseNumber("--cases", *cases);
     if (time || !cases)
-      options.seconds = parseDuration(time.value_or("10m"));
+      options.seconds = parseDuration("--time", time.value_or("10m"));
     for (const std::string &name : generators)
       options.generators.push_back(parseGenerator(name));
-    tools.options.limits.seconds = parseDuration(compileTime);
+    tools.options.limits.seconds = parseDuration("--compile-time", compileTime);
     return options;
   }
 

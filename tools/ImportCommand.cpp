@@ -112,7 +112,8 @@ private:
     }
     add(importTritonparse(traces));
     if (all.launches.empty() && all.failures.empty())
-      throw BadInput({path}, "it has no kernel of Inductor's, and no tritonparse trace of one");
+      throw BadInput({path}, "it has no kernel of Inductor's, and no tritonparse trace of one. For "
+                             "a script, use `trisect capture`; for IR, `trisect diff`");
 
     std::erase_if(all.launches,
                   [&](auto &each) { return !matchesKernel(kernels, each.kase.kernel); });

@@ -31,25 +31,41 @@ CLI::Option *addFlag(CLI::App &app, const Flag &flag) {
       flag.target);
 }
 
+CLI::App *addCommand(CLI::App &app, const char *name, const std::string &summary,
+                     const std::string &footer) {
+  return app.add_subcommand(name, summary)
+      ->footer(footer.substr(footer.find_first_not_of('\n')))
+      ->group(summary.empty() ? "" : "Commands");
+}
+
 int parseAndRun(int count, char **words) {
   CLI::App app("Runs a Triton kernel on the CPU at every stage of its compilation, and says where "
                "the compiler went wrong.",
                "trisect");
   app.set_version_flag("--version", "trisect " TRISECT_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Example: trisect diff corpus/cases/center-rows --llc llc-16");
+  app.footer(R"(Examples:
+  trisect capture --out cases -- python script.py
+  trisect diff cases
+  trisect reduce cases/my_kernel-0123456789 --out repro
+
+Each command has its own --help. docs/triage.md goes from a script to a bug report.)");
   app.get_formatter()->column_width(28);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
 
   std::vector<std::pair<CLI::App *, std::unique_ptr<Subcommand>>> commands;
-#define TRISECT_SUBCOMMAND(name, make, summary, example)                                           \
-  commands.emplace_back(app.add_subcommand(name, summary)->footer("Example: " example), make());
+#define TRISECT_SUBCOMMAND(name, make, summary, ending)                                            \
+  commands.emplace_back(addCommand(app, name, summary, ending), make());
 #include "tools/Subcommands.def"
 #undef TRISECT_SUBCOMMAND
   for (auto &[parser, command] : commands) {
     Flags flags;
     command->declare(flags);
     for (const Flag &flag : flags)
-      addFlag(*parser, flag)->type_name(flag.valueName)->required(flag.isRequired);
+      addFlag(*parser, flag)
+          ->type_name(flag.valueName)
+          ->required(flag.isRequired)
+          ->group(flag.group);
     parser->add_flag("--for-git")
         ->description("Exit with 128 in place of 2, which stops `git bisect run`");
   }

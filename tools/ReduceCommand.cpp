@@ -23,7 +23,7 @@ public:
     flags.push_back({"--test", "CMD", &options.test, "Keep the cases for which this exits with 0"});
     flags.push_back({"--stage", "STAGE", &stage, "Reduce this IR, not the guilty step's input"});
     flags.push_back(
-        {"--seconds", "N", &options.seconds, "Stop after this long, with the best so far"});
+        {"--time", "TIME", &time, "Stop after this long, such as 90s, with the best so far"});
     flags.push_back({"--gpu", "", &options.gpu, "Launch on this machine's GPU too"});
     tools.declare(flags);
     input.declare(flags);
@@ -34,8 +34,8 @@ public:
       throw BadInput({"--out"}, "it needs the name of a folder");
     options.out = out;
     options.jobs = tools.jobs();
-    if (!(options.seconds >= 0))
-      throw BadInput({"--seconds"}, "it can't be negative");
+    if (time)
+      options.seconds = parseDuration("--time", *time);
     if (stage && !(options.stage = parseStage(*stage)))
       throw BadInput({"--stage"},
                      fmt::format("'{}' is none of source, ttir, ttgir, llir and ptx", *stage));
@@ -99,7 +99,7 @@ private:
   ToolchainFlags tools;
   ReduceOptions options;
   std::string out;
-  std::optional<std::string> stage;
+  std::optional<std::string> stage, time;
   bool json = false;
 };
 

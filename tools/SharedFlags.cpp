@@ -28,11 +28,12 @@ ToolchainFlags::ToolchainFlags() {
 }
 
 void ToolchainFlags::declare(Flags &flags) {
-  flags.push_back({"--triton", "RELEASE|PYTHON", &options.triton,
-                   "Compile with this release, installed on demand, or this Python's Triton"});
-  flags.push_back({"--llc", "PROGRAM", &options.llc, "Make the PTX with this llc"});
-  flags.push_back({"--ptxas", "PROGRAM", &options.ptxas, "Assemble with this ptxas"});
-  flags.push_back({"--target", "SM", &options.target, "Compile for this target, such as sm_90"});
+  addGroup(flags, "The compiler under test",
+           {{"--triton", "RELEASE|PYTHON", &options.triton,
+             "Compile with this release, installed on demand, or this Python's Triton"},
+            {"--llc", "PROGRAM", &options.llc, "Make the PTX with this llc"},
+            {"--ptxas", "PROGRAM", &options.ptxas, "Assemble with this ptxas"},
+            {"--target", "SM", &options.target, "Compile for this target, such as sm_90"}});
   flags.push_back({"--jobs", "N", &requestedJobs, "Threads to use; by default, one for each core"});
 }
 
@@ -42,12 +43,14 @@ std::string ToolchainFlags::spelling() const {
 }
 
 void CaseFlags::declare(Flags &flags) {
-  flags.push_back({"CASE", "", &path, "A case's folder, a file of IR, or a folder of IR", true});
-  flags.push_back({"--kernel", "NAME", &kernel, "Bare IR: the kernel to launch"});
-  flags.push_back({"--grid", "X[,Y[,Z]]", &grid, "Bare IR: the grid"});
-  flags.push_back({"--arg", "NAME=VALUE", &scalars, "Bare IR: a scalar, by name or position"});
-  flags.push_back({"--data", "NAME=FILE", &data, "Bare IR: a buffer, from a .npy file"});
-  flags.push_back({"--data-seed", "N", &dataSeed, "Bare IR: the seed of the other buffers"});
+  flags.push_back({"CASE", "", &path,
+                   "A case's folder, a file of IR, or a kernel's folder in Triton's cache", true});
+  addGroup(flags, "The launch, for IR that has no case.json",
+           {{"--kernel", "NAME", &kernel, "The kernel; by default, the first"},
+            {"--grid", "X[,Y[,Z]]", &grid, "The grid"},
+            {"--arg", "NAME=VALUE", &scalars, "A scalar, or a pointer's type, by name or position"},
+            {"--data", "NAME=FILE", &data, "A buffer, from a .npy file"},
+            {"--data-seed", "N", &dataSeed, "The seed of the other buffers"}});
 }
 
 LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
@@ -68,15 +71,6 @@ std::string CaseFlags::spelling() const {
   for (const std::string &assignment : data)
     text += spell("--data", assignment);
   return dataSeed ? text + spell("--data-seed", std::to_string(dataSeed)) : text;
-}
-
-std::string shellWord(std::string_view word) {
-  auto isPlain = [](char c) {
-    return llvm::isAlnum(c) || llvm::StringRef("+,-./:=@_").contains(c);
-  };
-  if (!word.empty() && llvm::all_of(word, isPlain))
-    return std::string(word);
-  return "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'";
 }
 
 std::pair<std::string, std::string> splitAssignment(std::string_view flag, std::string_view text) {

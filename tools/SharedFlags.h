@@ -4,6 +4,7 @@
 #include "compiler/drivers/Toolchain.h"
 #include "diff/LoadCase.h"
 #include "support/Parallel.h"
+#include "support/Words.h"
 #include "tools/Subcommand.h"
 
 namespace trisect {
@@ -34,9 +35,6 @@ struct CaseFlags {
   std::vector<std::string> scalars, data;
   uint64_t dataSeed = 0;
 };
-
-/// The word as a shell takes it: quoted only if need be.
-std::string shellWord(std::string_view word);
 
 /// Splits `NAME=VALUE`. Throws BadInput, naming the flag, if there is no name.
 std::pair<std::string, std::string> splitAssignment(std::string_view flag, std::string_view text);

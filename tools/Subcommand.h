@@ -24,9 +24,16 @@ struct Flag {
   Target target;
   std::string help;
   bool isRequired = false;
+  /// The heading that the help puts it under.
+  std::string group = "Options";
 };
 
 using Flags = std::vector<Flag>;
+
+inline void addGroup(Flags &flags, const std::string &heading, Flags members) {
+  for (Flag &flag : members)
+    flags.emplace_back(std::move(flag)).group = heading;
+}
 
 class Subcommand {
 public:
@@ -38,7 +45,7 @@ public:
   virtual int run() = 0;
 };
 
-#define TRISECT_SUBCOMMAND(name, make, summary, example) std::unique_ptr<Subcommand> make();
+#define TRISECT_SUBCOMMAND(name, make, summary, footer) std::unique_ptr<Subcommand> make();
 #include "tools/Subcommands.def"
 #undef TRISECT_SUBCOMMAND
 

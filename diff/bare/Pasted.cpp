@@ -162,7 +162,8 @@ PastedIr cleanPasted(const NamedText &file) {
   std::optional<Language> language = languageOf(llvm::join(lines, "\n"));
   if (!language)
     throw BadInput({file.name}, "there is no kernel in it: no tt.func of Triton's IR, no define of "
-                                "LLVM's, and no .entry of PTX");
+                                "LLVM's, and no .entry of PTX. For a script, use `trisect "
+                                "capture`; for Inductor's code, `trisect import`");
   PastedIr pasted{language == Language::Ptx ? Stage::Ptx : Stage::Llir};
   if (language == Language::Mlir) {
     pasted.pipeline = takeMetadata(lines);

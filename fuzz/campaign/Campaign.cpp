@@ -1,11 +1,11 @@
 #include "fuzz/campaign/Campaign.h"
 
-#include "compiler/drivers/Pattern.h"
 #include "diff/Report.h"
 #include "fuzz/campaign/Steering.h"
 #include "support/Parallel.h"
 
 #include <fmt/chrono.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <deque>
 #include <random>
@@ -365,24 +365,6 @@ Shard Shard::parse(std::string_view text) {
 CampaignResult runCampaign(Archive &archive, const Setting &setting, Examiner &examiner,
                            const CampaignOptions &options) {
   return Campaign(archive, setting, examiner, options).play();
-}
-
-double parseDuration(std::string_view text) {
-  static const Pattern part("^([0-9]{1,9}(\\.[0-9]+)?)([smhd]|$)");
-  double seconds = 0;
-  llvm::StringRef rest = text;
-  do {
-    std::optional<Pattern::Groups> found = part.find(rest);
-    if (!found || !rest.starts_with((*found)[0]))
-      throw BadInput({}, fmt::format("'{}' is not a time like 45s, 10m or 1h30m", text));
-    llvm::StringRef unit = (*found)[3];
-    seconds += std::stod((*found)[1].str()) * (unit == "d"   ? 86400
-                                               : unit == "h" ? 3600
-                                               : unit == "m" ? 60
-                                                             : 1);
-    rest = rest.drop_front((*found)[0].size());
-  } while (!rest.empty());
-  return seconds;
 }
 
 } // namespace trisect::fuzz

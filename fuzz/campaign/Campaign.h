@@ -50,7 +50,4 @@ struct CampaignOptions {
 CampaignResult runCampaign(Archive &archive, const Setting &setting, Examiner &examiner,
                            const CampaignOptions &options);
 
-/// Reads a time such as `90`, `45s`, `10m` or `1h30m`, in seconds. Throws BadInput.
-double parseDuration(std::string_view text);
-
 } // namespace trisect::fuzz

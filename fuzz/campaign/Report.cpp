@@ -2,6 +2,7 @@
 
 #include "diff/JUnit.h"
 #include "diff/Report.h"
+#include "support/Words.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -10,10 +11,6 @@ namespace trisect::fuzz {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string_view firstLine(std::string_view text) { return lineOf(text, 1).substr(0, 200); }
 

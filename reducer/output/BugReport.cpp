@@ -2,6 +2,7 @@
 #include "diff/Report.h"
 #include "reducer/ir/Text.h"
 #include "reducer/output/Handover.h"
+#include "support/Words.h"
 
 #include <fmt/ranges.h>
 
@@ -34,7 +35,7 @@ std::string commands(const Handover &handover) {
   for (const auto &[flag, value] :
        {std::pair{"--triton", tools.triton}, {"--llc", tools.llc}, {"--ptxas", tools.ptxas}})
     if (value)
-      text += fmt::format(" {} {}", flag, shellQuoted(*value));
+      text += fmt::format(" {} {}", flag, shellWord(*value));
   return text +
          (handover.kase().observed && handover.finding().stage == Stage::Gpu ? " --gpu" : "");
 }

@@ -33,7 +33,5 @@ NamedText bugReport(const Handover &handover);
 
 /// Each line of the text after the marker, with nothing that would end a comment early.
 std::string commented(std::string_view text, std::string_view marker);
-/// Quoted for a shell, if need be.
-std::string shellQuoted(std::string_view word);
 
 } // namespace trisect::reducer

@@ -3,6 +3,7 @@
 #include "reducer/ir/GenericMlir.h"
 #include "reducer/ir/Text.h"
 #include "reducer/output/Handover.h"
+#include "support/Words.h"
 
 namespace trisect::reducer {
 namespace {
@@ -60,13 +61,6 @@ std::string commented(std::string_view text, std::string_view marker) {
   return result;
 }
 
-std::string shellQuoted(std::string_view word) {
-  auto isPlain = [](char c) { return llvm::isAlnum(c) || StringRef("+,-./:=@_").contains(c); };
-  if (!word.empty() && llvm::all_of(word, isPlain))
-    return std::string(word);
-  return "'" + replaceAll(word, "'", R"('\'')") + "'";
-}
-
 std::optional<NamedText> litTest(const Handover &handover) {
   const DiffResult &finding = handover.finding();
   const Case &kase = finding.kase;
@@ -90,7 +84,7 @@ std::optional<NamedText> litTest(const Handover &handover) {
     return std::nullopt;
   std::string pipeline = "builtin.module(" + llvm::join(handover.pipeline, ",") + ")";
   Stage input = std::prev(kase.compiled.stages.lower_bound(*finding.stage))->first;
-  return makeTest(handover, "triton-opt %s --pass-pipeline=" + shellQuoted(pipeline),
+  return makeTest(handover, "triton-opt %s --pass-pipeline=" + shellWord(pipeline),
                   handover.irOf(input), true, withoutLocations(handover.cutOutput));
 }
 

@@ -2,6 +2,7 @@
 #include "fuzz/campaign/Campaign.h"
 #include "fuzz/campaign/Merge.h"
 #include "fuzz/campaign/Report.h"
+#include "support/Words.h"
 #include "tests/fuzz/Fixtures.h"
 
 #include <csignal>
@@ -276,11 +277,11 @@ TEST_F(Nights, FailOnlyNewFindingsInJUnit) {
 }
 
 TEST(Flags, ReadTimesAndShards) {
-  EXPECT_EQ(parseDuration("90"), 90);
-  EXPECT_EQ(parseDuration("1h30m"), 5400);
-  EXPECT_EQ(parseDuration("0.5s"), 0.5);
+  EXPECT_EQ(parseDuration("--time", "90"), 90);
+  EXPECT_EQ(parseDuration("--time", "1h30m"), 5400);
+  EXPECT_EQ(parseDuration("--time", "0.5s"), 0.5);
   for (const char *bad : {"", "m", "-1s", "10x", "1m\n2m", "1e9"})
-    EXPECT_THAT([&] { parseDuration(bad); }, throwsBadInput("not a time")) << bad;
+    EXPECT_THAT([&] { parseDuration("--time", bad); }, throwsBadInput("not a time")) << bad;
   EXPECT_EQ(Shard::parse("0/4").index, Shard::parse("4/4").index);
   for (const char *bad : {"5/4", "1/0", "1", "-1/2"})
     EXPECT_THAT([&] { Shard::parse(bad); }, throwsBadInput("not a shard")) << bad;

@@ -154,7 +154,7 @@ TEST_F(ReduceWithLlc, ShrinksAMiscompile) {
 }
 
 TEST_F(ReduceWithLlc, StopsInTimeWithAWholeCase) {
-  std::vector<std::string> flags{"--llc", "llc-16", "--seconds", "0.001"};
+  std::vector<std::string> flags{"--llc", "llc-16", "--time", "0.001"};
   EXPECT_EQ(reduceToJson(bundledCase("center-rows"), flags)["status"], "out-of-time");
   EXPECT_THAT(runTrisect({"diff", out}), ends(1, "DIVERGES"));
 }

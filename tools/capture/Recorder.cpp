@@ -3,6 +3,7 @@
 #include "diff/Engine.h"
 #include "diff/Report.h"
 #include "support/Parallel.h"
+#include "support/Words.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <nlohmann/json.hpp>

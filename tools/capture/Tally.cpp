@@ -1,5 +1,7 @@
 #include "tools/capture/Tally.h"
 
+#include "support/Words.h"
+
 #include <fmt/ranges.h>
 
 #include <fstream>
@@ -59,10 +61,6 @@ int Tally::exitStatus(bool checks) const {
   if (status != exitFinding && count(Event::Lost))
     return exitBadInput;
   return status == exitAgree && checks && count(Event::LeftOut) ? exitNotJudged : status;
-}
-
-std::string counted(size_t count, std::string_view noun, std::string_view ending) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
 }
 
 std::string describeVerdicts(const std::map<Verdict, size_t> &verdicts) {

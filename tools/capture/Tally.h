@@ -32,9 +32,6 @@ private:
   std::map<Verdict, size_t> verdicts;
 };
 
-/// "1 case", "2 cases".
-std::string counted(size_t count, std::string_view noun, std::string_view ending = "s");
-
 /// "3 agree, 1 diverges".
 std::string describeVerdicts(const std::map<Verdict, size_t> &verdicts);
 

@@ -1,0 +1,19 @@
+// Numbers, times and shell words, as people write them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace trisect {
+
+/// "1 case", "2 cases".
+std::string counted(size_t count, std::string_view noun, std::string_view ending = "s");
+
+/// The word as a shell takes it: quoted only if need be.
+std::string shellWord(std::string_view word);
+
+/// Reads a time such as `90`, `45s`, `10m` or `1h30m`, in seconds. Throws BadInput, naming the
+/// flag.
+double parseDuration(std::string_view flag, std::string_view text);
+
+} // namespace trisect
