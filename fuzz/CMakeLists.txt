@@ -18,8 +18,11 @@ trisect_library(fuzz
   generators/kernel/Arithmetic.cpp
   generators/kernel/Collectives.cpp
   generators/kernel/Control.cpp
+  generators/kernel/Dots.cpp
+  generators/kernel/Indices.cpp
   generators/kernel/KernelWriter.cpp
   generators/kernel/Memory.cpp
+  generators/kernel/Operands.cpp
   generators/kernel/Statements.cpp
   generators/layout/Combining.cpp
   generators/layout/Dots.cpp
@@ -27,5 +30,6 @@ trisect_library(fuzz
   generators/layout/Layout.cpp
   generators/layout/Reshaping.cpp
   generators/layout/SharedMemory.cpp
+  generators/layout/SharedSteps.cpp
   generators/layout/Steps.cpp
   LINKS trisect_reducer trisect_layouts SQLite::SQLite3)

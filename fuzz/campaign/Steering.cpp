@@ -14,7 +14,7 @@ struct Share {
 };
 
 constexpr Share shares[] = {
-    {Generator::Layout, 10, 3}, {Generator::Kernel, 2, 3}, {Generator::Mutation, 1, 2}};
+    {Generator::Layout, 10, 3}, {Generator::Kernel, 4, 3}, {Generator::Mutation, 1, 2}};
 
 } // namespace
 

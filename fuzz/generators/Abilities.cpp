@@ -21,6 +21,20 @@ constexpr Probe layoutProbes[] = {
     {Ability::CoreMatrixLayouts, "%y = ttg.local_alloc : () -> !ttg.memdesc<32x32xi32, "
                                  "#ttg.nvmma_shared<{{swizzlingByteWidth = 32, transposed = false, "
                                  "elementBitWidth = 32}}>, #ttg.shared_memory, mutable>"},
+    {Ability::PaddedLayouts,
+     "%y = ttg.local_alloc : () -> !ttg.memdesc<32xi32, #ttg.padded_shared<[8:+1] {{order = [0], "
+     "shape = [32]}}>, #ttg.shared_memory, mutable>"},
+    {Ability::LinearOffsets,
+     "%y = ttg.local_alloc : () -> !ttg.memdesc<2xi32, #ttg.shared_linear<{{offset = [[1]]}}, "
+     "alignment = 16>, #ttg.shared_memory, mutable>"},
+    {Ability::SharedGather, "%y = ttg.local_alloc : () -> !ttg.memdesc<32x32xi32, {1}>\n"
+                            "%z = ttg.local_gather %y[%x] {{axis = 0 : i32}} : "
+                            "!ttg.memdesc<32x32xi32, {1}>, !tile -> !tile"},
+    {Ability::Nibbles,
+     "%b = arith.constant dense<0> : tensor<32x32xi8, #rows>\n"
+     "%y = ttg.fp4_to_fp %b {{axis = 0 : i32}} : tensor<32x32xi8, #rows> -> tensor<64x32xf16, "
+     "#ttg.linear<{{register = [[1, 0], [2, 0], [4, 0], [8, 0], [16, 0], [32, 0]], lane = [[0, 1], "
+     "[0, 2], [0, 4], [0, 8], [0, 16]], warp = [], block = []}}>>"},
     {Ability::ViewIndex, "%y = ttg.local_alloc : () -> !ttg.memdesc<2x32x32xi32, {1}>\n"
                          "%i = arith.constant 0 : i32\n"
                          "%z = ttg.memdesc_index %y[%i] : !ttg.memdesc<2x32x32xi32, {1}> -> "
@@ -51,6 +65,10 @@ constexpr Probe languageProbes[] = {
     {Ability::LoopStages, "for i in tl.range(0, 2, num_stages=2): x += x"},
     {Ability::LoopUnrolling, "for i in tl.range(0, 2, loop_unroll_factor=2): x += x"},
     {Ability::LoopFlattening, "for i in tl.range(0, 2, flatten=True): x += x"},
+    {Ability::WarpSpecialisation, "for i in tl.range(0, 2, warp_specialize=True): x += x"},
+    {Ability::DoubleDots, "y = tl.dot(x.to(tl.float64), x.to(tl.float64), out_dtype=tl.float64)"},
+    {Ability::ScaledDots, "a = tl.zeros((32, 32), tl.float16); s = tl.zeros((32, 1), tl.uint8); "
+                          "y = tl.dot_scaled(a, s, 'fp16', a, s, 'fp16')"},
     {Ability::BlockPointers, "y = tl.make_block_ptr(p, (8,), (1,), (0,), (8,), (0,))"},
     {Ability::Descriptors, "y = tl.make_tensor_descriptor(p, [8, 8], [8, 1], [8, 8])"},
 };

@@ -17,6 +17,12 @@ enum class Ability {
   MemorySpaces,
   /// `swizzled_shared` and `nvmma_shared`, where older releases have one `shared`.
   CoreMatrixLayouts,
+  PaddedLayouts,
+  /// `shared_linear`.
+  LinearOffsets,
+  SharedGather,
+  /// `fp4_to_fp`.
+  Nibbles,
   ViewIndex,
   ViewSlice,
   GatherOp,
@@ -31,6 +37,9 @@ enum class Ability {
   LoopStages,
   LoopUnrolling,
   LoopFlattening,
+  WarpSpecialisation,
+  DoubleDots,
+  ScaledDots,
   BlockPointers,
   Descriptors,
 };

@@ -74,7 +74,7 @@ bool writeArithmetic(KernelWriter &py, const Tile &given) {
   py.cover(formula.name, tile);
   bool isBinary = std::string_view(formula.text).find("{1}") != std::string_view::npos;
   py.use(tile);
-  std::string other = isBinary ? py.operand(tile.type, tile.shape) : "";
+  std::string other = isBinary ? operand(py, tile.type, tile.shape) : "";
   std::string text = fmt::format(fmt::runtime(formula.text), tile.name, other,
                                  pythonName(tile.type), bitWidth(tile.type) - 1);
   if (tile.type == I32 && !text.starts_with("tl.umulhi"))
@@ -104,6 +104,16 @@ bool writeConversion(KernelWriter &py, const Tile &tile) {
         fmt::format("{}.to({}, fp_downcast_rounding=\"rtz\")", py.use(tile), pythonName(narrow)));
     return true;
   }
+  if (tile.type != I1 && !isFloat(tile.type) && bitWidth(tile.type) > 8 && random.chance(15)) {
+    // With the top bit of the exponent clear, the float is no NaN, whose bits are free.
+    unsigned width = bitWidth(tile.type);
+    ScalarType type = width == 16 ? random.pick({F16, BF16}) : width == 32 ? F32 : F64;
+    py.cover("bitcast", tile, {fmt::format("to {}", nameOf(type))});
+    py.define(type, tile.shape,
+              fmt::format("({0} & ~tl.full((), 1 << {1}, {2})).to({2}).to({3}, bitcast=True)",
+                          py.use(tile), width - 2, pythonName(tile.type), pythonName(type)));
+    return true;
+  }
   // Kernels most often widen to fp32, to compute in it.
   ScalarType type = random.chance(35) ? F32 : py.pickType();
   if (type == tile.type)
@@ -118,23 +128,24 @@ bool writeSelection(KernelWriter &py, const Tile &tile) {
   py.cover("where", tile, {byPosition ? "by position" : "by value"});
   std::string condition = py.use(tile);
   if (byPosition) {
-    condition = pickCondition(py, pickIndex(py, tile.shape, py.random.below(tile.rank())));
+    condition = pickMask(py, {pickIndex(py, tile.shape, py.random.below(tile.rank())),
+                              pickIndex(py, tile.shape, py.random.below(tile.rank()))});
   } else if (tile.type != I1) {
     const char *symbol = py.random.pick({"<", "<=", ">", ">=", "==", "!="});
-    condition = fmt::format("{} {} {}", tile.name, symbol, py.operand(tile.type, tile.shape));
+    condition = fmt::format("{} {} {}", tile.name, symbol, operand(py, tile.type, tile.shape));
   }
   if (!byPosition && py.random.chance(25))
     py.define(I1, tile.shape, condition);
   else
     py.define(tile.type, tile.shape,
               fmt::format("tl.where({}, {}, {})", condition, tile.name,
-                          py.operand(tile.type, tile.shape)));
+                          operand(py, tile.type, tile.shape)));
   return true;
 }
 
 /// The result is stored at once: a range that is not a point would blur all that came after it.
 bool writeApproximation(KernelWriter &py, const Tile &tile) {
-  if (!isFloat(tile.type) || py.depth > 1)
+  if (!isFloat(tile.type) || !hasRoomFor(py, tile))
     return false;
   const Formula &formula = py.random.pick(approximateFormulas);
   py.cover(formula.name, tile);

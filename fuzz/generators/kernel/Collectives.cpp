@@ -20,7 +20,7 @@ bool writeJoin(KernelWriter &py, const Tile &tile) {
   bool interleaves = py.random.chance(50);
   py.cover(interleaves ? "interleave" : "join", tile);
   py.use(tile);
-  std::string other = py.operand(tile.type, tile.shape);
+  std::string other = operand(py, tile.type, tile.shape);
   py.define(tile.type,
             interleaves ? withSide(tile.shape, tile.rank() - 1, tile.shape.back() * 2)
                         : withAxis(tile.shape, tile.rank(), 2),
@@ -44,9 +44,7 @@ bool writeSplit(KernelWriter &py, const Tile &tile) {
 }
 
 bool writeReshape(KernelWriter &py, const Tile &tile) {
-  Shape shape(py.random.between(1, 3), 1);
-  while (elementCount(shape) < elementCount(tile.shape))
-    shape[py.random.below(shape.size())] *= 2;
+  Shape shape = py.pickShapeOf(elementCount(tile.shape));
   if (shape == tile.shape)
     return false;
   py.cover("reshape", tile, {fmt::format("to rank {}", shape.size())});
@@ -94,38 +92,49 @@ bool writeSort(KernelWriter &py, const Tile &tile) {
 
 } // namespace
 
-bool writeReduction(KernelWriter &py, const Tile &tile) {
+Tile reduceAlong(KernelWriter &py, const Tile &tile, std::optional<size_t> axis, bool keepsAxis) {
   Random &random = py.random;
-  std::string name =
-      random.pick({"sum", "sum", "sum", "max", "min", "argmax", "argmin", "xor_sum"});
-  bool findsIndex = name.starts_with("arg");
-  if (tile.rank() == 0 || (findsIndex && !isOrdered(py, tile)) ||
-      (name == "xor_sum" && isFloat(tile.type)))
-    return false;
-  size_t axis = random.below(tile.rank());
-  bool isWhole = !findsIndex && tile.rank() > 1 && random.chance(10);
-  bool keepsAxis = !isWhole && random.chance(50);
+  std::string name = random.pick({"sum", "sum", "sum", "sum", "sum", "max", "max", "min", "argmax",
+                                  "argmin", "xor_sum", "reduce"});
+  bool findsIndex = name.starts_with("arg"), isForIntegers = name == "xor_sum" || name == "reduce";
+  if ((findsIndex && !(axis && isOrdered(py, tile))) || (isForIntegers && isFloat(tile.type))) {
+    name = "sum";
+    findsIndex = false;
+  }
   py.cover(name, tile,
-           {isWhole                   ? "every axis"
-            : axis + 1 == tile.rank() ? "last axis"
-                                      : "outer axis"});
+           {!axis                      ? "every axis"
+            : *axis + 1 == tile.rank() ? "last axis"
+                                       : "outer axis"});
   // As in most kernels, a sum of 16-bit floats is usually made in fp32.
   bool widens = isFloat(tile.type) && bitWidth(tile.type) == 16 && random.chance(70);
   ScalarType type = widens ? F32 : tile.type == I1 ? I32 : tile.type;
-  Tile source{widens || tile.type == I1 ? py.bind("x", py.converted(tile, type)) : py.use(tile),
-              type, tile.shape};
+  std::string source = py.converted(tile, type), rest;
+  if (name == "reduce") {
+    py.addHelper("def multiply(a, b):\n    return a * b\n");
+    source = fmt::format("({} | 1).to({})", source, pythonName(type));
+    rest = ", multiply";
+  }
   std::string call =
-      fmt::format("tl.{}({}{}{})", name, source.name, isWhole ? "" : fmt::format(", {}", axis),
+      fmt::format("tl.{}({}, {}{}{})", name, source, axis ? std::to_string(*axis) : "None", rest,
                   keepsAxis ? ", keep_dims=True" : "");
-  Shape shape = isWhole     ? Shape()
-                : keepsAxis ? withSide(tile.shape, axis, 1)
-                            : withoutAxis(tile.shape, axis);
-  Tile result = findsIndex || bitWidth(type) >= 32 ? py.define(findsIndex ? I32 : type, shape, call)
-                                                   : py.defineAs(type, shape, call);
-  if ((keepsAxis || shape.empty()) && random.chance(70))
-    py.define(
-        type, tile.shape,
-        fmt::format("{} {} {}", source.name, random.pick({'+', '-'}), py.converted(result, type)));
+  Shape shape = !axis       ? Shape()
+                : keepsAxis ? withSide(tile.shape, *axis, 1)
+                            : withoutAxis(tile.shape, *axis);
+  return findsIndex || bitWidth(type) >= 32 ? py.define(findsIndex ? I32 : type, shape, call)
+                                            : py.defineAs(type, shape, call);
+}
+
+bool writeReduction(KernelWriter &py, const Tile &tile) {
+  Random &random = py.random;
+  if (tile.rank() == 0)
+    return false;
+  bool isWhole = tile.rank() > 1 && random.chance(10), keepsAxis = !isWhole && random.chance(50);
+  Tile result = reduceAlong(
+      py, tile, isWhole ? std::nullopt : std::optional(random.below(tile.rank())), keepsAxis);
+  if ((keepsAxis || result.shape.empty()) && random.chance(70))
+    py.defineAs(result.type, tile.shape,
+                fmt::format("{} {} {}", py.converted(tile, result.type), random.pick({'+', '-'}),
+                            py.use(result)));
   return true;
 }
 
@@ -186,7 +195,7 @@ bool writeLookup(KernelWriter &py, const Tile &tile) {
 
 bool writeAtomic(KernelWriter &py, const Tile &tile) {
   Random &random = py.random;
-  if (py.depth > 1 || (bitWidth(tile.type) < 32 && tile.type != F16))
+  if (!hasRoomFor(py, tile) || (bitWidth(tile.type) < 32 && tile.type != F16))
     return false;
   std::string name = tile.type == F16     ? "add"
                      : isFloat(tile.type) ? random.pick({"add", "add", "max", "min"})
@@ -196,8 +205,19 @@ bool writeAtomic(KernelWriter &py, const Tile &tile) {
   py.cover("atomic " + name, tile, {collides ? "colliding" : "distinct"});
   if (!collides) {
     std::string pointers = distinctPointers(py, tile, "cells", {});
-    py.define(tile.type, tile.shape,
-              fmt::format("tl.atomic_{}({}, {})", name, pointers, py.use(tile)));
+    std::string call = fmt::format("tl.atomic_{}({}, {}", name, pointers, py.use(tile));
+    if (!isFloat(tile.type) && random.chance(20))
+      call =
+          fmt::format("tl.atomic_cas({}, tl.zeros_like({}), {})", pointers, tile.name, tile.name);
+    else if (tile.rank() > 0 && random.chance(40))
+      // What a masked-off atomic returns is undefined.
+      call = fmt::format(
+          "tl.where({0}, {1}, mask={0}), {2})",
+          py.bind("mask", pickMask(py, {pickIndex(py, tile.shape, random.below(tile.rank()))})),
+          call, tile.name);
+    else
+      call += ")";
+    py.define(tile.type, tile.shape, call);
     return true;
   }
   int64_t slots = random.powerOfTwo(2, 32);

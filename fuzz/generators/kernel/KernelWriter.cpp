@@ -2,6 +2,8 @@
 
 #include "fuzz/generators/kernel/Memory.h"
 
+#include <utility>
+
 namespace trisect::fuzz {
 
 using enum ScalarType;
@@ -23,18 +25,23 @@ std::string pythonTuple(const Shape &shape) {
 }
 
 KernelWriter::KernelWriter(Draft &draft)
-    : draft(draft), random(draft.random), hasSpecialValues(random.chance(20)) {
+    : draft(draft), random(draft.random), hasSpecialValues(random.chance(15)),
+      warps(random.pick({1, 2, 4, 4, 4, 4, 8})) {
   Case &kase = draft.program.kase;
-  kase.options["num_warps"] = std::to_string(random.pick({1, 2, 4, 4, 4, 4, 8}));
+  kase.options["num_warps"] = std::to_string(warps);
   kase.options["num_stages"] = std::to_string(random.between(1, 4));
   kase.grid[0] = random.pick({1, 1, 2, 3});
   counters.push_back({bind("pid", "tl.program_id(0)"), 0, kase.grid[0] - 1});
 }
 
-void KernelWriter::finish() {
-  for (const Tile &tile : std::vector(scope))
-    if (!used.contains(tile.name))
+void KernelWriter::storeUnused(size_t first) {
+  for (const Tile &tile : std::vector(scope.begin() + first, scope.end()))
+    if (!used.contains(tile.name) && hasRoomFor(*this, tile))
       store(*this, tile);
+}
+
+void KernelWriter::finish() {
+  storeUnused(0);
   Case &kase = draft.program.kase;
   std::vector<std::string> parameters;
   for (const Argument &argument : kase.arguments)
@@ -56,12 +63,43 @@ void KernelWriter::block(std::string_view head, const std::function<void()> &wri
   size_t outer = scope.size();
   ++depth;
   writeBody();
-  // Deeper down, a buffer with a place for every trip would be too large.
-  for (size_t i = outer; i < scope.size() && depth == 1; ++i)
-    if (!used.contains(scope[i].name))
-      store(*this, Tile(scope[i]));
+  storeUnused(outer);
   --depth;
   scope.resize(outer);
+}
+
+void KernelWriter::loop(std::string_view head, const Index &counter, int64_t trips,
+                        const std::function<void()> &writeBody) {
+  loops.push_back({body.size(), scope.size(), depth, trips});
+  counters.push_back(counter);
+  block(head, writeBody);
+  ++depth;
+  for (const std::string &text : loops.back().lastLines)
+    line(text);
+  --depth;
+  counters.pop_back();
+  loops.pop_back();
+}
+
+void KernelWriter::beforeLoop(const std::function<void()> &write) {
+  Loop inner = std::move(loops.back());
+  Index counter = std::move(counters.back());
+  std::string inside = body.substr(inner.offset);
+  std::vector<Tile> innerScope = scope;
+  unsigned innerDepth = std::exchange(depth, inner.depth);
+  loops.pop_back();
+  counters.pop_back();
+  body.resize(inner.offset);
+  scope.resize(inner.tilesInScope);
+
+  write();
+
+  inner.offset = body.size();
+  body += inside;
+  scope = std::move(innerScope);
+  depth = innerDepth;
+  counters.push_back(std::move(counter));
+  loops.push_back(std::move(inner));
 }
 
 std::string KernelWriter::bind(std::string_view stem, std::string_view expression) {
@@ -109,27 +147,27 @@ std::string KernelWriter::converted(const Tile &tile, ScalarType type) {
   return fmt::format("{}.to({})", text, pythonName(type));
 }
 
-std::string KernelWriter::operand(ScalarType type, const Shape &shape) {
-  auto broadcasts = [&](const Tile &tile) {
-    return tile.rank() <= shape.size() &&
-           std::equal(tile.shape.rbegin(), tile.shape.rend(), shape.rbegin(),
-                      [](int64_t side, int64_t whole) { return side == 1 || side == whole; });
-  };
-  if (std::optional<Tile> tile = random.chance(55) ? find(broadcasts) : std::nullopt)
-    return converted(*tile, type);
-  Shape loaded = shape;
-  if (shape.size() > 1 && random.chance(30))
-    loaded[random.below(shape.size())] = 1;
-  return converted(load(*this, type == I1 ? I8 : type, loaded), type);
-}
-
 ScalarType KernelWriter::pickType() {
   return random.chance(55) ? random.pick({F16, F16, F16, BF16, BF16, F32, F32, F32, F64})
                            : random.pick({I8, I16, I32, I32, I32, I64, U8, U16, U32, U64});
 }
 
 Shape KernelWriter::pickShape() {
+  // Only a tile with several elements for each thread is vectorised.
+  if (random.chance(favoursIndices ? 85 : 45))
+    return pickShapeOf(std::min<int64_t>(32 * warps * random.powerOfTwo(2, 8), 1024));
   return draft.pickShape(random.pick({1, 1, 2, 2, 2, 2, 3}), 1024);
+}
+
+Shape KernelWriter::pickShapeOf(int64_t elements) {
+  Shape shape(random.pick({1, 1, 2, 2, 2, 3}), 1);
+  for (int64_t &side : shape) {
+    side =
+        &side == &shape.back() ? elements : random.powerOfTwo(1, std::min(elements, draft.maxSide));
+    elements /= side;
+  }
+  random.shuffle(shape);
+  return shape;
 }
 
 Values KernelWriter::pickValues(ScalarType type) {
@@ -144,7 +182,7 @@ Values KernelWriter::pickValues(ScalarType type) {
 void KernelWriter::cover(std::string_view operation, const Tile &subject,
                          std::vector<std::string> traits) {
   traits.push_back(fmt::format("rank {}", subject.rank()));
-  traits.emplace_back(counters.size() > 1 ? "in a loop" : "outside loops");
+  traits.emplace_back(isInLoop() ? "in a loop" : "outside loops");
   if (hasSpecialValues)
     traits.emplace_back("special values");
   draft.cover(operation, nameOf(subject.type), traits);

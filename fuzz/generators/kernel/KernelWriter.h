@@ -38,6 +38,17 @@ public:
   void line(std::string_view text);
   /// Writes `head`, and then the body, whose variables are forgotten after it.
   void block(std::string_view head, const std::function<void()> &body);
+  /// The same for a loop, which makes at most `trips` trips.
+  void loop(std::string_view head, const Index &counter, int64_t trips,
+            const std::function<void()> &body);
+
+  /// These are about the innermost loop.
+  bool isInLoop() const { return !loops.empty(); }
+  int64_t mostTrips() const { return loops.back().trips; }
+  /// What `write` writes goes before the loop's head, and sees only what is in scope there.
+  void beforeLoop(const std::function<void()> &write);
+  void endTripWith(std::string text) { loops.back().lastLines.push_back(std::move(text)); }
+
   /// Writes `NAME = expression`, and returns the name.
   std::string bind(std::string_view stem, std::string_view expression);
   /// The same for a tile that later statements may use.
@@ -53,11 +64,10 @@ public:
   const std::string &use(const Tile &tile);
   /// An expression for the tile in another type, defined for every value.
   std::string converted(const Tile &tile, ScalarType type);
-  /// An expression of the type that broadcasts to the shape, loading one if need be.
-  std::string operand(ScalarType type, const Shape &shape);
 
   ScalarType pickType();
   Shape pickShape();
+  Shape pickShapeOf(int64_t elements);
   Values pickValues(ScalarType type);
   void cover(std::string_view operation, const Tile &subject, std::vector<std::string> traits = {});
 
@@ -67,9 +77,24 @@ public:
   const bool hasSpecialValues;
   /// The program's id, and then the counter of each loop around the next line.
   std::vector<Index> counters;
-  unsigned depth = 0;
+  /// How many blocks the next line is inside, and how many operands are waiting for it.
+  unsigned depth = 0, nesting = 0;
+  /// Kinds of kernel: with much index arithmetic, and with descriptors or block pointers.
+  bool favoursIndices = false, favoursWindows = false;
 
 private:
+  struct Loop {
+    /// Where its head is in the body, and the writer's state there.
+    size_t offset, tilesInScope;
+    unsigned depth;
+    int64_t trips;
+    std::vector<std::string> lastLines;
+  };
+
+  void storeUnused(size_t first);
+
+  const int64_t warps;
+  std::vector<Loop> loops;
   std::string body;
   std::set<std::string> helpers, used;
   std::vector<Tile> scope;

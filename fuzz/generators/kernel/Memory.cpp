@@ -3,87 +3,9 @@
 namespace trisect::fuzz {
 namespace {
 
-/// No index strays further from zero, so that buffers stay small and nothing overflows.
-constexpr int64_t farthest = 1024;
+constexpr int64_t largestOutput = 1 << 15;
 
 int64_t roundedUp(int64_t number, int64_t step) { return (number + step - 1) / step * step; }
-
-/// What makes a row of positions lie along the axis: `[:, None]`.
-std::string alongAxis(size_t rank, size_t axis) {
-  std::vector<std::string_view> items(rank, "None");
-  items[axis] = ":";
-  return rank == 1 ? "" : fmt::format("[{}]", fmt::join(items, ", "));
-}
-
-Index range(const Shape &shape, size_t axis) {
-  return {fmt::format("tl.arange(0, {}){}", shape[axis], alongAxis(shape.size(), axis)), 0,
-          shape[axis] - 1};
-}
-
-Index advanced(const Index &index, const Index &counter, int64_t step) {
-  return {fmt::format("{} * {} + {}", counter.text, step, index.text),
-          index.low + counter.low * step, index.high + counter.high * step};
-}
-
-/// The number, written out or passed as an argument.
-std::string spelled(KernelWriter &py, int64_t number) {
-  return py.random.chance(65) ? std::to_string(number) : py.draft.addScalar("n", number);
-}
-
-/// The index after one more operation, whose name is left in `operation`.
-Index transformed(KernelWriter &py, const Index &index, std::string &operation) {
-  Random &random = py.random;
-  const auto &[text, low, high] = index;
-  int64_t size = random.chance(70) ? random.powerOfTwo(2, 64) : random.between(2, 40);
-  int64_t offset = random.chance(50) ? size : -size, shift = random.between(1, 4);
-  // A bitwise operation on numbers within a power of two stays within it.
-  auto bound = static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max({-low, high + 1, size + 1})));
-  auto infix = [&](std::string_view symbol, int64_t right, int64_t least, int64_t most) {
-    operation = symbol;
-    return Index{fmt::format("({}) {} {}", text, symbol, spelled(py, right)), least, most};
-  };
-  auto call = [&](std::string_view name, int64_t least, int64_t most) {
-    operation = name;
-    return Index{fmt::format("tl.{}({}, {})", name, text, spelled(py, offset)), least, most};
-  };
-  switch (random.below(18)) {
-  case 0:
-  case 1: return infix("+", size, low + size, high + size);
-  case 2:
-  case 3: return infix("-", size, low - size, high - size);
-  case 4:
-    operation = "reversed";
-    return {fmt::format("{} - ({})", spelled(py, size), text), size - high, size - low};
-  case 5: return infix("*", shift + 1, low * (shift + 1), high * (shift + 1));
-  case 6:
-  case 7: return infix("//", size, low / size, high / size);
-  case 8:
-  case 9: return infix("%", size, low < 0 ? 1 - size : 0, high > 0 ? size - 1 : 0);
-  case 10: return infix(">>", shift, low >> shift, high >> shift);
-  case 11: return infix("<<", shift, low * (1 << shift), high * (1 << shift));
-  case 12: return infix("&", size - 1, 0, size - 1);
-  case 13: return infix(random.pick({"^", "|"}), size, low < 0 ? -bound : 0, bound - 1);
-  case 14: return call("minimum", std::min(low, offset), std::min(high, offset));
-  case 15: return call("maximum", std::max(low, offset), std::max(high, offset));
-  case 16: {
-    operation = "where";
-    std::string condition = pickCondition(py, index);
-    if (random.chance(50))
-      return {fmt::format("tl.where({}, {}, {})", condition, text, offset), std::min(low, offset),
-              std::max(high, offset)};
-    return {fmt::format("tl.where({0}, {1}, ({1}) + {2})", condition, text, size), low,
-            high + size};
-  }
-  default: break;
-  }
-  operation = "cast";
-  const char *type = random.pick({"int8", "uint8", "int16", "int64"});
-  Index result{fmt::format("({}).to(tl.{}).to(tl.int32)", text, type), low, high};
-  if (type == std::string_view("int8") && (low < -128 || high > 127))
-    return {result.text, -128, 127};
-  return type == std::string_view("uint8") && (low < 0 || high > 255) ? Index{result.text, 0, 255}
-                                                                      : result;
-}
 
 /// The keywords of a load for a mask, whose fill value is always given.
 std::string maskAndFill(KernelWriter &py, const std::vector<std::string> &conditions,
@@ -96,149 +18,233 @@ std::string maskAndFill(KernelWriter &py, const std::vector<std::string> &condit
   return fmt::format(", mask={}, other={}", mask, fill);
 }
 
-/// A ragged edge: the index is below a bound that cuts off its last few values.
-std::string raggedEdge(KernelWriter &py, const Index &index) {
-  int64_t bound = py.random.between((index.low + index.high) / 2 + 1, index.high + 1);
-  if (bound > 16 && py.random.chance(50))
-    bound -= bound % 16;
-  return fmt::format("{} < {}", index.text, py.draft.addScalar("n", bound));
+/// A number from 0 that differs in every block and on every trip.
+Index placeOfTrip(const KernelWriter &py) {
+  Index place{"0"};
+  for (const Index &counter : py.counters) {
+    if (counter.low == counter.high)
+      continue;
+    Index trip{counter.low ? fmt::format("({} + {})", counter.text, -counter.low) : counter.text, 0,
+               counter.high - counter.low};
+    if (place.high > 0) {
+      trip = advanced(place, trip, place.high + 1);
+      trip.text = "(" + trip.text + ")";
+    }
+    place = trip;
+  }
+  return place;
 }
 
-/// Loads through a block pointer or a descriptor, which fill what lies outside the tensor.
-std::optional<Tile> loadBlock(KernelWriter &py, ScalarType type, const Shape &shape, size_t axis,
-                              Values values) {
-  bool isDescribed = py.draft.has(Ability::Descriptors) && py.random.chance(60) &&
-                     shape.size() == 2 && shape[0] >= 8 && shape[1] * byteSize(type) >= 32 &&
-                     py.draft.capability() <= 90;
-  const Index &counter = py.counters.back();
-  if ((!isDescribed && !py.draft.has(Ability::BlockPointers)) || counter.low < 0)
+/// A descriptor or a block pointer, which knows where its tensor ends.
+struct Window {
+  std::string name;
+  bool isDescriptor;
+  std::string offsets, axes;
+
+  const char *kind() const { return isDescriptor ? "descriptor" : "block pointer"; }
+};
+
+/// Onto a new buffer, in which it moves along `axis` by whole tiles.
+std::optional<Window> openWindow(KernelWriter &py, const Tile &like, size_t axis,
+                                 const Index &place, std::string_view stem, Values values) {
+  const Shape &shape = like.shape;
+  size_t last = like.rank() - 1;
+  // A descriptor's rows are whole multiples of 16 bytes.
+  int64_t unit = 16 / static_cast<int64_t>(byteSize(like.type));
+  bool isDescriptor = py.draft.has(Ability::Descriptors) && py.random.chance(60) &&
+                      like.rank() > 1 && shape[last - 1] >= 8 && shape[last] >= 2 * unit &&
+                      std::ranges::max(shape) <= 256 && py.draft.capability() <= 90;
+  if ((!isDescriptor && !py.draft.has(Ability::BlockPointers)) || place.low < 0)
     return std::nullopt;
-  Shape whole = withSide(shape, axis, shape[axis] * (counter.high + 1)), strides(shape.size());
+  Shape whole = withSide(shape, axis, shape[axis] * (place.high + 1)), strides(like.rank());
+  Shape order = rowMajorOrder(like.rank());
   int64_t size = 1;
-  for (int64_t each : rowMajorOrder(shape.size())) {
+  for (int64_t each : order) {
     strides[each] = size;
     size = roundedUp(size * whole[each], 16);
     whole[each] -= py.random.chance(40) ? py.random.between(0, shape[each] / 2) : 0;
   }
-  std::string buffer = py.draft.addBuffer("in", type, size, values);
-  std::vector<std::string> offsets(shape.size(), "0");
-  offsets[axis] = fmt::format("({} * {}).to(tl.int32)", counter.text, shape[axis]);
-  py.cover(isDescribed ? "descriptor load" : "block pointer load", {"", type, shape});
-  if (isDescribed) {
-    std::string descriptor =
-        py.bind("desc", fmt::format("tl.make_tensor_descriptor({}, [{}], [{}], [{}])", buffer,
-                                    fmt::join(whole, ", "), fmt::join(strides, ", "),
-                                    fmt::join(shape, ", ")));
-    return py.define(type, shape,
-                     fmt::format("{}.load([{}])", descriptor, fmt::join(offsets, ", ")));
-  }
-  Shape order = rowMajorOrder(shape.size());
-  std::string block = py.bind("block", fmt::format("tl.make_block_ptr({}, {}, {}, ({},), {}, {})",
-                                                   buffer, pythonTuple(whole), pythonTuple(strides),
-                                                   fmt::join(offsets, ", "), pythonTuple(shape),
-                                                   pythonTuple(order)));
-  return py.define(type, shape,
-                   fmt::format("tl.load({}, boundary_check={}, padding_option=\"zero\")", block,
-                               pythonTuple(order)));
+  if (isDescriptor && stem == "out")
+    whole[last] = roundedUp(whole[last], unit);
+  std::string buffer = py.draft.addBuffer(stem, like.type, size, values);
+  std::vector<std::string> offsets(like.rank(), "0");
+  offsets[axis] = fmt::format("{} * {}", place.text, shape[axis]);
+  Window window{"", isDescriptor, fmt::format("{}", fmt::join(offsets, ", ")), pythonTuple(order)};
+  auto describe = [&] {
+    window.name = py.bind("desc", fmt::format("tl.make_tensor_descriptor({}, [{}], [{}], [{}])",
+                                              buffer, fmt::join(whole, ", "),
+                                              fmt::join(strides, ", "), fmt::join(shape, ", ")));
+  };
+  if (!isDescriptor)
+    window.name = py.bind("block", fmt::format("tl.make_block_ptr({}, {}, {}, ({},), {}, {})",
+                                               buffer, pythonTuple(whole), pythonTuple(strides),
+                                               window.offsets, pythonTuple(shape), window.axes));
+  else if (py.isInLoop() && py.random.chance(75))
+    py.beforeLoop(describe);
+  else
+    describe();
+  return window;
 }
 
+std::optional<Tile> loadWindow(KernelWriter &py, const Tile &like, size_t axis, Values values) {
+  std::optional<Window> window = openWindow(py, like, axis, py.counters.back(), "in", values);
+  if (!window)
+    return std::nullopt;
+  py.cover(fmt::format("{} load", window->kind()), like);
+  return py.define(like.type, like.shape,
+                   window->isDescriptor
+                       ? fmt::format("{}.load([{}])", window->name, window->offsets)
+                       : fmt::format("tl.load({}, boundary_check={}, padding_option=\"zero\")",
+                                     window->name, window->axes));
+}
+
+bool storeWindow(KernelWriter &py, const Tile &like, const std::string &value) {
+  std::optional<Window> window = openWindow(py, like, 0, placeOfTrip(py), "out", Values::stale());
+  if (!window)
+    return false;
+  py.cover(fmt::format("{} store", window->kind()), like);
+  py.line(
+      window->isDescriptor
+          ? fmt::format("{}.store([{}], {})", window->name, window->offsets, value)
+          : fmt::format("tl.store({}, {}, boundary_check={})", window->name, value, window->axes));
+  return true;
+}
+
+/// Pointers that the innermost loop moves on at the end of each trip.
+struct Cursor {
+  size_t axis;
+  int64_t step;
+  /// In elements, once the strides are known.
+  int64_t distance = 0;
+};
+
 /// Pointers into a new buffer that is just large enough for the indices.
-std::string pointersAt(KernelWriter &py, ScalarType type, const Shape &shape,
-                       const std::vector<Index> &indices, Values values, bool rowsMayOverlap) {
+std::string pointersAt(KernelWriter &py, const Tile &like, const std::vector<Index> &indices,
+                       Values values, Cursor *cursor, int64_t trips) {
   Random &random = py.random;
-  Shape order = random.chance(70) ? rowMajorOrder(shape.size()) : random.permutation(shape.size());
-  int64_t stride = 1, low = 0, high = 0;
-  std::string terms;
+  Shape order = random.chance(70) ? rowMajorOrder(like.rank()) : random.permutation(like.rank());
+  int64_t stride = 1;
+  Index offsets;
   for (int64_t axis : order) {
     const Index &index = indices[axis];
-    terms.insert(
-        0, fmt::format(" + {}{}", index.text, stride == 1 ? "" : " * " + spelled(py, stride)));
-    low += index.low * stride;
-    high += index.high * stride;
-    stride *= rowsMayOverlap ? shape[axis] : index.high - index.low + 1;
-    stride += random.chance(12) ? random.pick({1, 2, 8, 16}) : 0;
+    offsets.text =
+        fmt::format("{}{}{}{}", index.text, stride == 1 ? "" : " * " + spelled(py, stride),
+                    offsets.text.empty() ? "" : " + ", offsets.text);
+    offsets.low += index.low * stride;
+    offsets.high += index.high * stride;
+    if (cursor && cursor->axis == static_cast<size_t>(axis))
+      cursor->distance = cursor->step * stride;
+    // Rows may overlap, since nothing writes them.
+    stride *= like.shape[axis] * random.pick({1, 1, 1, 2});
+    stride += random.chance(15) ? random.pick({1, 2, 4, 8, 16}) : 0;
   }
-  int64_t start = roundedUp(std::max<int64_t>(-low, 0), 16);
-  return fmt::format("{}{}{}", py.draft.addBuffer("in", type, start + high + 1, values),
-                     start ? fmt::format(" + {}", start) : "", terms);
+  bool isTransformed = like.rank() > 1 && random.chance(py.favoursIndices ? 25 : 3);
+  if (isTransformed)
+    offsets = transformed(py, offsets, 1, std::max(-offsets.low, offsets.high) + 256);
+  else if (like.rank() == 0)
+    offsets = py.counters.back();
+  // With no brackets, each term is added to the pointers in turn.
+  if (isTransformed || random.chance(30))
+    offsets.text = fmt::format("({}){}", offsets.text, random.chance(25) ? ".to(tl.int64)" : "");
+  int64_t start = roundedUp(std::max<int64_t>(-offsets.low, 0), 16);
+  int64_t size = start + std::max<int64_t>(offsets.high, 0) + 1;
+  size += cursor ? cursor->distance * trips : 0;
+  return fmt::format("{}{} + {}", py.draft.addBuffer("in", like.type, size, values),
+                     start ? fmt::format(" + {}", start) : "", offsets.text);
+}
+
+/// `pick` gives the indices. With a cursor it is called before the loop.
+std::string pointersOf(KernelWriter &py, const Tile &like, Values values,
+                       std::optional<Cursor> cursor,
+                       const std::function<std::vector<Index>()> &pick) {
+  if (!cursor)
+    return pointersAt(py, like, pick(), values, nullptr, 0);
+  std::string name;
+  int64_t trips = py.mostTrips();
+  py.beforeLoop(
+      [&] { name = py.bind("p", pointersAt(py, like, pick(), values, &*cursor, trips)); });
+  py.endTripWith(fmt::format("{} += {}", name, spelled(py, cursor->distance)));
+  return name;
+}
+
+std::string pickFill(KernelWriter &py, ScalarType type, Values values, bool mayBeAny) {
+  Random &random = py.random;
+  if (mayBeAny && isFloat(type) && random.chance(30))
+    return py.hasSpecialValues ? random.pick({"float(\"-inf\")", "float(\"nan\")", "-0.0"})
+                               : "-1.5";
+  if (mayBeAny && isSignedInteger(type) && random.chance(30))
+    return std::to_string(random.between(-100, -1));
+  return fmt::format("{}{}", random.between(std::max<int64_t>(values.low, 0), values.high),
+                     isFloat(type) ? ".0" : "");
 }
 
 } // namespace
 
-Index pickIndex(KernelWriter &py, const Shape &shape, size_t axis) {
-  Index index = range(shape, axis);
-  if (py.random.chance(py.counters.size() > 1 ? 60 : 25))
-    index = advanced(index, py.counters[py.random.chance(75) ? py.counters.size() - 1 : 0],
-                     std::min<int64_t>(shape[axis], 64));
-  std::string previous = "range";
-  for (int left = py.random.pick({0, 0, 0, 0, 1, 1, 2, 2, 3}); left > 0; --left) {
-    std::string operation;
-    Index next = transformed(py, index, operation);
-    if (std::max(-next.low, next.high) > farthest / static_cast<int64_t>(shape.size()))
-      break;
-    py.draft.cover("index", operation,
-                   {"after " + previous, index.low < 0 ? "of negatives" : "of naturals"});
-    index = std::move(next);
-    previous = operation;
-  }
-  index.text = py.bind("i", index.text);
-  return index;
-}
-
-std::string pickCondition(KernelWriter &py, const Index &index) {
-  int64_t bound = py.random.between(index.low, index.high);
-  bound -= py.random.chance(60) ? bound % py.random.powerOfTwo(2, 16) : 0;
-  const char *symbol = py.random.pick({"<", "<", "<=", ">", ">=", ">=", "==", "!="});
-  std::string limit = spelled(py, bound);
-  return py.random.chance(75) ? fmt::format("({}) {} {}", index.text, symbol, limit)
-                              : fmt::format("{} {} ({})", limit, symbol, index.text);
-}
-
 Tile load(KernelWriter &py, ScalarType type, const Shape &shape, std::optional<Values> given) {
   Random &random = py.random;
   Values values = given ? *given : py.pickValues(type);
-  if (!shape.empty() && random.chance(8))
-    if (std::optional<Tile> tile = loadBlock(py, type, shape, random.below(shape.size()), values))
+  Tile like{"", type, shape};
+  if (!shape.empty() && !given && random.chance(8))
+    if (std::optional<Tile> tile = loadWindow(py, like, random.below(shape.size()), values))
       return *tile;
-  std::vector<Index> indices;
-  std::vector<std::string> conditions;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const Index &index = indices.emplace_back(pickIndex(py, shape, axis));
-    if (random.chance(25))
-      conditions.push_back(random.chance(50) ? raggedEdge(py, index) : pickCondition(py, index));
+  std::optional<Cursor> cursor;
+  if (!shape.empty() && py.isInLoop() && random.chance(30)) {
+    size_t axis = random.below(shape.size());
+    cursor = {axis, random.chance(70) ? shape[axis] : random.between(1, 8)};
   }
-  std::string pointers = pointersAt(py, type, shape, indices, values, true);
-  std::string fill = std::to_string(random.between(0, values.high));
-  if (!given && isFloat(type) && random.chance(30))
-    fill =
-        py.hasSpecialValues ? random.pick({"float(\"-inf\")", "float(\"nan\")", "-0.0"}) : "-1.5";
-  else if (!given && isSignedInteger(type) && random.chance(30))
-    fill = std::to_string(random.between(-100, -1));
-  py.cover("load", {"", type, shape}, {conditions.empty() ? "unmasked" : "masked"});
+  std::vector<Index> indices;
+  std::string pointers = pointersOf(py, like, values, cursor, [&] {
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+      indices.push_back(pickIndex(py, shape, axis));
+    return indices;
+  });
+  std::vector<std::string> conditions;
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    if (random.chance(25))
+      conditions.push_back(random.chance(65) ? pickMask(py, indices)
+                                             : pickMask(py, {pickIndex(py, shape, axis)}));
+  if (random.chance(6))
+    conditions.push_back(pickCondition(py, py.counters.back()));
+  py.cover("load", like,
+           {conditions.empty() ? "unmasked" : "masked", cursor ? "carried" : "computed"});
+  std::string fill = !conditions.empty() && !given && random.chance(12)
+                         ? py.use(load(py, type, shape, values))
+                         : pickFill(py, type, values, !given);
   return py.define(type, shape,
                    fmt::format("tl.load({}{})", pointers, maskAndFill(py, conditions, fill)));
 }
 
-Tile loadDense(KernelWriter &py, ScalarType type, const Shape &shape, size_t axis) {
-  Values values = Values::between(isFloat(type) || isSignedInteger(type) ? -2 : 0, 2);
-  if (py.random.chance(15))
-    if (std::optional<Tile> tile = loadBlock(py, type, shape, axis, values))
+Tile loadDense(KernelWriter &py, ScalarType type, const Shape &shape, size_t axis, Values values) {
+  Random &random = py.random;
+  Tile like{"", type, shape};
+  if (random.chance(py.favoursWindows ? 90 : 8))
+    if (std::optional<Tile> tile = loadWindow(py, like, axis, values))
       return *tile;
+  Index depth = advanced(range(shape, axis), py.counters.back(), shape[axis]);
+  depth.text = "(" + depth.text + ")";
+  std::optional<Cursor> cursor;
+  if (py.isInLoop() && random.chance(45))
+    cursor = {axis, shape[axis]};
   std::vector<Index> indices;
+  std::string pointers = pointersOf(py, like, values, cursor, [&] {
+    for (size_t each = 0; each < shape.size(); ++each)
+      indices.push_back(each == axis && !cursor ? depth : range(shape, each));
+    return indices;
+  });
+  indices[axis] = depth;
   std::vector<std::string> conditions;
-  for (size_t each = 0; each < shape.size(); ++each) {
-    Index index = range(shape, each);
-    if (each == axis)
-      index = advanced(index, py.counters.back(), shape[axis]);
-    index.text = py.bind("i", index.text);
-    if (py.random.chance(25))
+  for (const Index &index : indices)
+    if (random.chance(25))
       conditions.push_back(raggedEdge(py, index));
-    indices.push_back(std::move(index));
-  }
-  std::string pointers = pointersAt(py, type, shape, indices, values, false);
-  std::string fill = fmt::format("{}{}", py.random.pick({0, 0, 0, 1}), isFloat(type) ? ".0" : "");
+  Values fills =
+      Values::between(values.low, random.chance(75) && values.low <= 0 ? 0 : values.high);
   return py.define(type, shape,
-                   fmt::format("tl.load({}{})", pointers, maskAndFill(py, conditions, fill)));
+                   fmt::format("tl.load({}{})", pointers,
+                               maskAndFill(py, conditions, pickFill(py, type, fills, false))));
+}
+
+bool hasRoomFor(const KernelWriter &py, const Tile &tile) {
+  return !py.isInLoop() || (placeOfTrip(py).high + 1) * elementCount(tile.shape) <= largestOutput;
 }
 
 std::string distinctPointers(KernelWriter &py, const Tile &like, std::string_view stem,
@@ -250,31 +256,35 @@ std::string distinctPointers(KernelWriter &py, const Tile &like, std::string_vie
   for (int64_t axis :
        random.chance(70) ? rowMajorOrder(like.rank()) : random.permutation(like.rank())) {
     std::string index = range(shape, axis).text;
-    if (random.chance(6))
-      index = fmt::format("({} - {})", shape[axis] - 1, index);
+    // Each of these only changes the order.
+    if (int64_t offset = random.powerOfTwo(1, shape[axis]) % shape[axis]; random.chance(9))
+      index = fmt::format(
+          fmt::runtime(random.pick({"({1} - 1 - {0})", "(({0} + {2}) % {1})", "({0} ^ {2})"})),
+          index, shape[axis], offset);
     terms.insert(0, fmt::format(" + {}{}", index, size == 1 ? "" : " * " + spelled(py, size)));
     size = size * shape[axis] + (random.chance(10) ? random.pick({1, 4, 16}) : 0);
   }
-  for (const Index &counter : py.counters) {
-    if (counter.low == counter.high)
-      continue;
-    std::string trip =
-        counter.low ? fmt::format("({} + {})", counter.text, -counter.low) : counter.text;
-    terms.insert(0, fmt::format(" + {} * {}", trip, size));
-    size *= counter.high - counter.low + 1;
-  }
-  return py.draft.addBuffer(stem, like.type, size, values) + terms;
+  Index place = placeOfTrip(py);
+  if (place.high > 0)
+    terms.insert(0, fmt::format(" + {} * {}", place.text, size));
+  return py.draft.addBuffer(stem, like.type, size * (place.high + 1), values) + terms;
 }
 
 void store(KernelWriter &py, const Tile &tile) {
+  Random &random = py.random;
   Tile stored = tile;
   if (tile.type == ScalarType::I1)
     stored.type = ScalarType::I8;
   std::string value = py.converted(tile, stored.type);
+  if (tile.rank() > 0 && random.chance(py.favoursWindows ? 60 : 6) &&
+      storeWindow(py, stored, value))
+    return;
   std::string pointers = distinctPointers(py, stored, "out", Values::stale()), mask;
-  if (elementCount(tile.shape) >= 16 && py.random.chance(25)) {
-    Index index = pickIndex(py, tile.shape, py.random.below(tile.rank()));
-    mask = ", mask=" + (py.random.chance(50) ? raggedEdge(py, index) : pickCondition(py, index));
+  if (elementCount(tile.shape) >= 16 && random.chance(py.favoursIndices ? 45 : 20)) {
+    std::vector<Index> indices;
+    for (int64_t left = random.between(1, 2); left > 0; --left)
+      indices.push_back(pickIndex(py, tile.shape, random.below(tile.rank())));
+    mask = ", mask=" + pickMask(py, indices);
   }
   py.line(fmt::format("tl.store({}, {}{})", pointers, value, mask));
 }

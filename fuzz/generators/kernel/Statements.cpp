@@ -24,15 +24,28 @@ void writeStatement(KernelWriter &py) {
 
 void writeKernel(Draft &draft) {
   KernelWriter py(draft);
-  bool multiplies = py.random.chance(25);
-  if (multiplies) {
+  Random &random = py.random;
+  // Of ten kernels, three are about addresses, two about a loop, and three about dots.
+  uint64_t kind = draft.program.id.seed % 10;
+  py.favoursIndices = kind < 3;
+  ScalarType type = py.pickType();
+  Shape shape = py.pickShape();
+  if (kind < 3 && random.chance(30))
+    loopAround(py, {"", type, shape}, [&] { store(py, load(py, type, shape)); });
+  else if (kind < 3)
+    random.chance(75) ? load(py, type, shape) : produce(py, type, shape);
+  else if (kind < 5)
+    writeLoop(py, random.chance(60)
+                      ? constant(py, type, draft.pickShape(random.pick({0, 1, 1, 2}), 1024))
+                      : load(py, type, shape));
+  else if (kind < 8)
     writeMatrixProduct(py);
-  } else {
-    ScalarType type = py.pickType();
-    load(py, type, py.pickShape());
-  }
-  for (int64_t left = multiplies ? py.random.between(0, 2) : py.random.between(1, 5); left > 0;
-       --left)
+  else
+    produce(py, type, shape);
+  for (int64_t left = kind < 3   ? 0
+                      : kind < 8 ? random.between(0, 2)
+                                 : random.between(1, 4);
+       left > 0; --left)
     writeStatement(py);
   py.finish();
 }

@@ -68,17 +68,25 @@ private:
     Tensor value = source(operand, random.chance(35) ? layout : ir.pickLayout(shape));
     if (random.chance(50))
       return ir.convert(value, layout);
-    return loadShared(ir, allocate(ir, value, {pickSwizzled(random, shape)}), layout);
+    return loadShared(ir, allocate(ir, value, pickSharedLayout(ir, value)), layout);
   }
 
   SharedTile operandInSharedMemory(DotOperand operand) {
-    Tensor value = source(operand, ir.pickLayout(shapeOf(operand)));
+    Shape shape = shapeOf(operand);
+    bool isView = !(given && operand == DotOperand::Left) && random.chance(30);
+    if (isView)
+      std::ranges::reverse(shape);
+    Layout layout = ir.pickLayout(shape);
+    Tensor value = isView ? ir.load({"", type, shape, layout}, Values::between(-2, 2))
+                          : source(operand, layout);
     // Only 16-bit operands may have their depth as the outer side.
-    bool depthIsRows = operand == DotOperand::Right;
+    bool depthIsRows = (operand == DotOperand::Right) != isView;
     std::optional<CoreMatrixEncoding> cores;
     if (bitWidth(type) == 16 && random.chance(50))
       cores = pickCoreMatrices(random, value, !depthIsRows);
-    return allocate(ir, value, {{}, cores ? cores : pickCoreMatrices(random, value, depthIsRows)});
+    SharedTile tile =
+        allocate(ir, value, {{}, cores ? cores : pickCoreMatrices(random, value, depthIsRows)});
+    return isView ? transposeView(ir, tile) : tile;
   }
 
   Tensor accumulator(const Layout &layout, std::vector<std::string> traits) {

@@ -16,13 +16,6 @@ Shape coordinatesOf(uint32_t element, const Shape &shape) {
   return coordinates;
 }
 
-std::string basesOf(const LinearLayout &layout, Holder holder) {
-  std::vector<std::string> bases;
-  for (uint32_t basis : layout[holder])
-    bases.push_back(listOf(coordinatesOf(basis, layout.shape)));
-  return fmt::format("[{}]", fmt::join(bases, ", "));
-}
-
 /// On a smaller shape, the registers that would lie outside it are gone, and threads repeat.
 LinearLayout shrunk(const LinearLayout &layout, const Shape &shape) {
   LinearLayout result{shape};
@@ -174,6 +167,13 @@ std::string Layout::spelling(std::string_view dialect, std::string_view parentNa
                      kWidth ? fmt::format(", kWidth = {}", kWidth) : "");
 }
 
+std::string basesOf(const LinearLayout &layout, Holder holder) {
+  std::vector<std::string> bases;
+  for (uint32_t basis : layout[holder])
+    bases.push_back(listOf(coordinatesOf(basis, layout.shape)));
+  return fmt::format("[{}]", fmt::join(bases, ", "));
+}
+
 Shape splitAmongAxes(Random &random, int64_t count, size_t rank) {
   Shape factors(rank, 1);
   for (int64_t axis : random.permutation(rank)) {
@@ -206,11 +206,10 @@ Layout pickLayout(Draft &draft, const Shape &shape, int64_t warps) {
 }
 
 LinearLayout transposed(const LinearLayout &layout, const Shape &order) {
-  LinearLayout result{permuted(layout.shape, order)};
-  for (Holder holder : threadHolders)
-    for (uint32_t basis : layout[holder])
-      result[holder].push_back(
-          wrappedIndex(permuted(coordinatesOf(basis, layout.shape), order), result.shape));
+  LinearLayout result{permuted(layout.shape, order), layout.bases};
+  for (LinearLayout::Bases &bases : result.bases)
+    for (uint32_t &basis : bases)
+      basis = wrappedIndex(permuted(coordinatesOf(basis, layout.shape), order), result.shape);
   return result;
 }
 

@@ -41,6 +41,9 @@ struct Layout {
   std::string spelling(std::string_view dialect, std::string_view parentName) const;
 };
 
+/// As the IR lists them.
+std::string basesOf(const LinearLayout &layout, Holder holder);
+
 /// Splits a power of two into one factor for each axis.
 Shape splitAmongAxes(Random &random, int64_t count, size_t rank);
 
@@ -50,7 +53,7 @@ MmaEncoding pickMma(Random &random, int version, size_t rank, int64_t warps);
 /// Any layout that the release has for the shape, with few enough registers to compile quickly.
 Layout pickLayout(Draft &draft, const Shape &shape, int64_t warps);
 
-/// The same elements in the same registers, after `tt.trans`.
+/// The same elements in the same places, after `tt.trans`.
 LinearLayout transposed(const LinearLayout &layout, const Shape &order);
 
 } // namespace trisect::fuzz

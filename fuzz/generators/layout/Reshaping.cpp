@@ -150,6 +150,26 @@ Stepped split(IrWriter &ir, const Tensor &value) {
   return right;
 }
 
+Stepped unpackNibbles(IrWriter &ir, const Tensor &value) {
+  size_t axis = ir.random.below(value.rank());
+  Shape shape = withSide(value.shape, axis, value.shape[axis] * 2);
+  if (!ir.draft.has(Ability::Nibbles) || isFloat(value.type) ||
+      shape[axis] > ir.draft.setting.maxSide || elementCount(shape) > mostElements)
+    return std::nullopt;
+  ir.cover("fp4", value);
+  // The two halves of a byte are neighbours along the axis, in neighbouring registers.
+  uint32_t stride = wrappedIndex(withSide(Shape(shape.size(), 0), axis, 1), shape);
+  LinearLayout placed = value.layout.placement(value.shape);
+  placed.shape = shape;
+  for (LinearLayout::Bases &bases : placed.bases)
+    for (uint32_t &basis : bases)
+      basis += basis - basis % stride;
+  placed[Holder::Register].insert(placed[Holder::Register].begin(), stride);
+  return ir.derive(
+      {"", ir.random.pick({ScalarType::F16, ScalarType::BF16}), shape, Layout::of(placed)},
+      "ttg.fp4_to_fp", ir.cast(value, ScalarType::I8), fmt::format(" {{axis = {} : i32}}", axis));
+}
+
 Stepped gather(IrWriter &ir, const Tensor &value) {
   size_t axis = ir.random.below(value.rank());
   Shape shape = value.shape;

@@ -1,7 +1,5 @@
 #include "fuzz/generators/layout/SharedMemory.h"
 
-#include "fuzz/generators/layout/Steps.h"
-
 namespace trisect::fuzz {
 namespace {
 
@@ -11,6 +9,11 @@ std::string nameOf(IrWriter &ir, const SharedLayout &layout) {
                     fmt::format("#ttg.nvmma_shared<{{swizzlingByteWidth = {}, transposed "
                                 "= {}, elementBitWidth = {}}}>",
                                 cores->swizzleBytes, cores->transposed, cores->elementBits));
+  if (layout.linear)
+    return ir.alias("shared", fmt::format("#ttg.shared_linear<{{offset = {}}}, alignment = 16>",
+                                          basesOf(*layout.linear, Holder::Offset)));
+  if (!layout.padding.empty())
+    return ir.alias("shared", fmt::format("#ttg.padded_shared<{}>", layout.padding));
   const SwizzledEncoding &swizzled = layout.swizzled;
   bool isNewer = ir.draft.has(Ability::CoreMatrixLayouts);
   return ir.alias("shared",
@@ -20,13 +23,6 @@ std::string nameOf(IrWriter &ir, const SharedLayout &layout) {
                               isNewer ? "" : ", hasLeadingOffset = false"));
 }
 
-SharedLayout pickSharedLayout(IrWriter &ir, const Tensor &value) {
-  SharedLayout layout{pickSwizzled(ir.random, value.shape)};
-  if (ir.draft.has(Ability::CoreMatrixLayouts) && value.rank() == 2 && ir.random.chance(40))
-    layout.cores = pickCoreMatrices(ir.random, value, ir.random.chance(50));
-  return layout;
-}
-
 SharedTile view(IrWriter &ir, SharedTile result, std::string_view operation,
                 const SharedTile &source, std::string_view rest) {
   result.name = ir.define(fmt::format("ttg.{} {}{} : {} -> {}", operation, source.name, rest,
@@ -34,50 +30,31 @@ SharedTile view(IrWriter &ir, SharedTile result, std::string_view operation,
   return result;
 }
 
-/// Memory that is yet to be written: all of an allocation, or one of its several buffers.
-SharedTile allocateEmpty(IrWriter &ir, const Tensor &like, const SharedLayout &layout) {
-  SharedTile tile{"", like.type, like.shape, layout, true}, whole = tile;
-  int64_t buffers = ir.draft.has(Ability::ViewIndex) ? ir.random.pick({1, 1, 2, 3}) : 1;
-  if (buffers > 1)
-    whole.shape = withAxis(like.shape, 0, buffers);
-  whole.name = ir.define(fmt::format("{}.local_alloc : () -> {}", ir.dialect, typeOf(ir, whole)));
-  if (buffers == 1)
-    return whole;
-  std::string index = ir.draft.addScalar("buffer", ir.random.between(0, buffers - 1));
-  return view(ir, tile, "memdesc_index", whole, fmt::format("[%{}]", index));
-}
-
-SharedTile transposeView(IrWriter &ir, const SharedTile &tile) {
-  SharedTile result = tile;
-  std::ranges::reverse(result.shape);
-  std::ranges::reverse(result.allocation);
-  std::ranges::reverse(result.layout.swizzled.order);
-  if (result.layout.cores)
-    result.layout.cores->transposed ^= true;
-  return view(ir, result, "memdesc_trans", tile, " {order = array<i32: 1, 0>}");
-}
-
-/// Nothing if the cut would go through the swizzling pattern, which Triton refuses.
-std::optional<SharedTile> sliceView(IrWriter &ir, const SharedTile &tile) {
-  size_t axis = ir.random.below(tile.shape.size());
-  int64_t side = ir.random.powerOfTwo(1, tile.shape[axis]);
-  LinearLayout placed = tile.layout.cores ? sharedLayout(*tile.layout.cores, tile.shape)
-                                          : sharedLayout(tile.layout.swizzled, tile.shape);
-  Shape origin(tile.shape.size(), 0);
-  for (int64_t step = side; step < tile.shape[axis]; step *= 2)
-    if (!std::ranges::count(placed[Holder::Offset],
-                            wrappedIndex(withSide(origin, axis, step), tile.shape)))
-      return std::nullopt;
-  if (side == tile.shape[axis])
-    return std::nullopt;
-  origin[axis] = side * ir.random.between(0, tile.shape[axis] / side - 1);
-  SharedTile result = tile;
-  result.allocation = tile.shape;
-  result.shape[axis] = side;
-  return view(ir, result, "memdesc_subslice", tile, fmt::format("[{}]", fmt::join(origin, ", ")));
+/// Any order of the index's bits, a few of which also flip lower ones.
+LinearLayout pickLinearOffsets(Random &random, const Shape &shape) {
+  LinearLayout layout{shape};
+  LinearLayout::Bases &bases = layout[Holder::Offset];
+  for (uint32_t bit = 1; bit < elementCount(shape); bit *= 2)
+    bases.push_back(bit);
+  for (size_t place = random.below(4); place < bases.size(); ++place)
+    std::swap(bases[place], bases[place + random.below(bases.size() - place)]);
+  for (size_t place = bases.size(); place-- > 1;)
+    bases[place] ^= random.chance(25) ? bases[random.below(place)] : 0;
+  return layout;
 }
 
 } // namespace
+
+std::string SharedLayout::family() const {
+  return cores             ? "core matrices"
+         : linear          ? "linear offsets"
+         : padding.empty() ? "swizzled"
+                           : "padded";
+}
+
+LinearLayout SharedLayout::placement(const Shape &shape) const {
+  return cores ? sharedLayout(*cores, shape) : linear ? *linear : sharedLayout(swizzled, shape);
+}
 
 SwizzledEncoding pickSwizzled(Random &random, const Shape &shape) {
   Shape order = random.chance(50) ? rowMajorOrder(shape.size()) : random.permutation(shape.size());
@@ -93,6 +70,26 @@ std::optional<CoreMatrixEncoding> pickCoreMatrices(Random &random, const Tensor 
     return std::nullopt;
   return {{random.powerOfTwo(32, std::min<int64_t>(rowBytes, 128)), bitWidth(matrix.type),
            isTransposed}};
+}
+
+SharedLayout pickSharedLayout(IrWriter &ir, const Tensor &value) {
+  Random &random = ir.random;
+  SharedLayout layout{pickSwizzled(random, value.shape)};
+  int64_t count = elementCount(value.shape);
+  if (ir.draft.has(Ability::CoreMatrixLayouts) && value.rank() == 2 && random.chance(40))
+    layout.cores = pickCoreMatrices(random, value, random.chance(50));
+  if (layout.cores || count < 4)
+    return layout;
+  if (ir.draft.has(Ability::LinearOffsets) && random.chance(25)) {
+    layout.linear = pickLinearOffsets(random, value.shape);
+  } else if (ir.draft.has(Ability::PaddedLayouts) && random.chance(20)) {
+    layout.swizzled = {1, 1, 1, layout.swizzled.order};
+    int64_t interval = random.powerOfTwo(2, count);
+    layout.padding =
+        fmt::format("[{}:+{}] {{order = [{}], shape = [{}]}}", interval, random.powerOfTwo(1, 8),
+                    fmt::join(layout.swizzled.order, ", "), fmt::join(value.shape, ", "));
+  }
+  return layout;
 }
 
 std::string typeOf(IrWriter &ir, const SharedTile &tile) {
@@ -113,59 +110,58 @@ SharedTile allocate(IrWriter &ir, const Tensor &contents, const SharedLayout &la
   return tile;
 }
 
+SharedTile allocateEmpty(IrWriter &ir, const Tensor &like, const SharedLayout &layout) {
+  SharedTile tile{"", like.type, like.shape, layout, true}, whole = tile;
+  int64_t buffers = ir.draft.has(Ability::ViewIndex) ? ir.random.pick({1, 1, 2, 3}) : 1;
+  if (buffers > 1)
+    whole.shape = withAxis(like.shape, 0, buffers);
+  whole.name = ir.define(fmt::format("{}.local_alloc : () -> {}", ir.dialect, typeOf(ir, whole)));
+  if (buffers == 1)
+    return whole;
+  std::string index = ir.draft.addScalar("buffer", ir.random.between(0, buffers - 1));
+  return view(ir, tile, "memdesc_index", whole, fmt::format("[%{}]", index));
+}
+
+void storeShared(IrWriter &ir, const Tensor &value, const SharedTile &tile) {
+  ir.line(fmt::format("ttg.local_store {}, {} : {} -> {}", value.name, tile.name, ir.typeOf(value),
+                      typeOf(ir, tile)));
+}
+
 Tensor loadShared(IrWriter &ir, const SharedTile &tile, const Layout &layout) {
   return ir.define(
       {"", tile.type, tile.shape, layout},
       fmt::format("{}.local_load {} : {} ->", ir.dialect, tile.name, typeOf(ir, tile)));
 }
 
-Stepped throughSharedMemory(IrWriter &ir, const Tensor &value) {
-  bool isGeneral = ir.draft.has(Ability::CoreMatrixLayouts);
-  bool isPlainMatrix = value.rank() == 2 && value.layout.kind == Layout::Kind::Blocked;
-  if (value.type == ScalarType::I1 || (!isGeneral && !isPlainMatrix))
-    return std::nullopt;
-  SharedLayout layout = pickSharedLayout(ir, value);
-  ir.cover("shared store", value, {layout.family()});
-  SharedTile tile;
-  if (isGeneral && ir.random.chance(40)) {
-    tile = allocateEmpty(ir, value, layout);
-    ir.line(fmt::format("ttg.local_store {}, {} : {} -> {}", value.name, tile.name,
-                        ir.typeOf(value), typeOf(ir, tile)));
-  } else {
-    tile = allocate(ir, value, layout);
-  }
-  std::vector<std::string> traits{layout.family()};
-  if (ir.draft.has(Ability::ViewSlice) && ir.random.chance(35))
-    if (std::optional<SharedTile> slice = sliceView(ir, tile)) {
-      tile = *slice;
-      traits.emplace_back("sliced");
-    }
-  if (isGeneral && value.rank() == 2 && ir.random.chance(30)) {
-    tile = transposeView(ir, tile);
-    traits.emplace_back("transposed");
-  }
-  Tensor result = loadShared(ir, tile,
-                             isGeneral ? ir.pickLayout(tile.shape)
-                                       : Layout::of(pickBlocked(ir.random, 2, ir.warps)));
-  ir.cover("shared load", result, traits);
-  return result;
+SharedTile transposeView(IrWriter &ir, const SharedTile &tile) {
+  SharedTile result = tile;
+  std::ranges::reverse(result.shape);
+  std::ranges::reverse(result.allocation);
+  std::ranges::reverse(result.layout.swizzled.order);
+  if (result.layout.cores)
+    result.layout.cores->transposed ^= true;
+  if (result.layout.linear)
+    result.layout.linear = transposed(*result.layout.linear, {1, 0});
+  return view(ir, result, "memdesc_trans", tile, " {order = array<i32: 1, 0>}");
 }
 
-Stepped copyAsynchronously(IrWriter &ir, const Tensor &like) {
-  // One copy moves at least 4 bytes.
-  if (!ir.draft.has(Ability::ViewIndex) || bitWidth(like.type) < 32)
+std::optional<SharedTile> sliceView(IrWriter &ir, const SharedTile &tile) {
+  size_t axis = ir.random.below(tile.shape.size());
+  int64_t side = ir.random.powerOfTwo(1, tile.shape[axis]);
+  const Shape &whole = tile.allocation.empty() ? tile.shape : tile.allocation;
+  LinearLayout placed = tile.layout.placement(whole);
+  Shape origin(tile.shape.size(), 0);
+  for (int64_t step = side; step < tile.shape[axis]; step *= 2)
+    if (!std::ranges::count(placed[Holder::Offset],
+                            wrappedIndex(withSide(origin, axis, step), whole)))
+      return std::nullopt;
+  if (side == tile.shape[axis])
     return std::nullopt;
-  SharedLayout layout = pickSharedLayout(ir, like);
-  Access from = ir.access("in", like, ir.pickValues(like.type), true);
-  ir.cover("async copy", like, {layout.family(), from.mask ? "masked" : "unmasked"});
-  std::string masking =
-      from.mask ? fmt::format(" mask {} other {}", from.mask->name, ir.constant(like, 0).name) : "";
-  SharedTile tile = allocateEmpty(ir, like, layout);
-  ir.define(fmt::format("ttg.async_copy_global_to_local {}, {}{} : {} -> {}", from.pointers.name,
-                        tile.name, masking, ir.typeOf(from.pointers), typeOf(ir, tile)));
-  ir.define("ttg.async_commit_group");
-  ir.define("ttg.async_wait {num = 0 : i32}");
-  return loadShared(ir, tile, ir.pickLayout(like.shape));
+  origin[axis] = side * ir.random.between(0, tile.shape[axis] / side - 1);
+  SharedTile result = tile;
+  result.allocation = whole;
+  result.shape[axis] = side;
+  return view(ir, result, "memdesc_subslice", tile, fmt::format("[{}]", fmt::join(origin, ", ")));
 }
 
 } // namespace trisect::fuzz

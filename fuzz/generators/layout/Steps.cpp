@@ -23,6 +23,7 @@ Stepped multiply(IrWriter &ir, const Tensor &value) {
 }
 
 Stepped loop(IrWriter &ir, const Tensor &value);
+Stepped branch(IrWriter &ir, const Tensor &value);
 
 struct Step {
   Stepped (*apply)(IrWriter &, const Tensor &);
@@ -32,14 +33,15 @@ struct Step {
 };
 
 constexpr Step steps[] = {
-    {convertLayout, 14}, {throughSharedMemory, 12},
+    {convertLayout, 14}, {throughSharedMemory, 18},
     {reduce, 14},        {scan, 10},
     {transpose, 4},      {reshape, 4},
     {broadcast, 4},      {join, 4},
     {split, 5},          {gather, 8},
     {histogram, 6},      {castElements, 8},
     {elementwise, 4},    {atomic, 8, false},
-    {multiply, 6},       {loop, 4, false},
+    {multiply, 6},       {loop, 5, false},
+    {branch, 2},         {unpackNibbles, 3},
 };
 
 Tensor takeStep(IrWriter &ir, const Tensor &value) {
@@ -83,6 +85,26 @@ Stepped loop(IrWriter &ir, const Tensor &value) {
   --ir.depth;
   ir.line("}");
   return result;
+}
+
+/// What follows must wait for the step's shared memory, though only one way in has used it.
+Stepped branch(IrWriter &ir, const Tensor &value) {
+  if (value.type == I1 || value.type == E5M2 || ir.depth > 1)
+    return std::nullopt;
+  ir.cover("branch", value);
+  std::string condition = ir.define(fmt::format("arith.cmpi ne, %{}, {} : i32",
+                                                ir.draft.addScalar("flag", ir.random.chance(80)),
+                                                ir.define("arith.constant 0 : i32")));
+  Tensor result = value;
+  result.name = ir.define(fmt::format("scf.if {} -> ({}) {{", condition, ir.typeOf(value)));
+  for (bool isTaken : {true, false}) {
+    ++ir.depth;
+    Tensor next = isTaken ? foldInto(ir, takeStep(ir, value), value) : value;
+    ir.line(fmt::format("scf.yield {} : {}", next.name, ir.typeOf(next)));
+    --ir.depth;
+    ir.line(isTaken ? "} else {" : "}");
+  }
+  return *convertLayout(ir, result);
 }
 
 /// Kernels move narrow types, and compute in wide ones.

@@ -21,6 +21,7 @@ Stepped reshape(IrWriter &ir, const Tensor &value);
 Stepped broadcast(IrWriter &ir, const Tensor &value);
 Stepped join(IrWriter &ir, const Tensor &value);
 Stepped split(IrWriter &ir, const Tensor &value);
+Stepped unpackNibbles(IrWriter &ir, const Tensor &value);
 Stepped gather(IrWriter &ir, const Tensor &value);
 
 // Combining.cpp
@@ -30,7 +31,7 @@ Stepped scan(IrWriter &ir, const Tensor &value);
 Stepped histogram(IrWriter &ir, const Tensor &value);
 Stepped atomic(IrWriter &ir, const Tensor &value);
 
-// SharedMemory.cpp
+// SharedSteps.cpp
 Stepped throughSharedMemory(IrWriter &ir, const Tensor &value);
 /// Loads a tensor like this one by way of shared memory.
 Stepped copyAsynchronously(IrWriter &ir, const Tensor &like);

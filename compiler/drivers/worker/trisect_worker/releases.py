@@ -8,7 +8,7 @@ import shlex
 import subprocess
 from abc import ABC, abstractmethod
 from types import SimpleNamespace
-from typing import Any, Callable
+from typing import Any, Callable, ClassVar
 from unittest import mock
 
 import triton
@@ -67,6 +67,9 @@ class _CaughtCommandError(Exception):
 
 
 class Triton3(Pipeline):
+    # By capability: one that was made before the fork, and that no compile has used.
+    spare_contexts: ClassVar[dict[int, Any]] = {}
+
     def __init__(self, capability: int, options: dict[str, Any]) -> None:
         self.target = compiler.GPUTarget("cuda", capability, 32)
         # Kernels and Gluon's front end ask the driver what they are being compiled for.
@@ -79,10 +82,14 @@ class Triton3(Pipeline):
 
     @staticmethod
     def warm_up(capability: int) -> None:
-        Triton3(capability, {}).backend.hash()
+        pipeline = Triton3(capability, {})
+        pipeline.backend.hash()
         libtriton.llvm.init_targets()
+        Triton3.spare_contexts[capability] = pipeline.new_context()
 
     def new_context(self) -> Any:
+        if self.target.arch in self.spare_contexts:
+            return self.spare_contexts.pop(self.target.arch)
         context = ir.context()
         ir.load_dialects(context)
         self.backend.load_dialects(context)

@@ -16,15 +16,15 @@ _LLVM_CHATTER = re.compile(r"^(?:Running|Invalidating|Clearing|Skipping) .*\n", 
 # IR, quoted source, and the notice that MLIR adds to every failure.
 _NOISE = re.compile(r"\s|$|[#{}\"]|module\b|.*(note: |remark: |warning: |Failures have been)")
 # Where a location names one of Triton's own files. Strings that the kernel holds must stay.
+_PACKAGES = str(Path(triton.__file__).parents[1]) + "/"
 _INSTALLATION = re.compile(
-    r'((?:loc\(|callsite\(|"\(| at |directory: |\.file\t\d+ )")'
-    + re.escape(str(Path(triton.__file__).parents[1]) + "/")
+    r'((?:loc\(|callsite\(|"\(| at |directory: |\.file\t\d+ )")' + re.escape(_PACKAGES)
 )
 
 
 def _portable(ir: str) -> str:
     """The same wherever Triton is installed."""
-    return _INSTALLATION.sub(r"\1", ir)
+    return _INSTALLATION.sub(r"\1", ir) if _PACKAGES in ir else ir
 
 
 def _complaints(log: bytes) -> str:
