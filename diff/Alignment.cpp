@@ -39,7 +39,8 @@ std::vector<uint64_t> partsOf(const SliceValue &value, unsigned width) {
   return parts;
 }
 
-/// Whether it has the bits of its one input, or of an element that is packed into that.
+} // namespace
+
 bool isCopy(const Slice &slice, const SliceValue &value) {
   if (value.data.size() != 1)
     return false;
@@ -47,6 +48,8 @@ bool isCopy(const Slice &slice, const SliceValue &value) {
   return input.bits == value.bits ||
          (value.width >= 8 && llvm::is_contained(partsOf(input, value.width), value.bits));
 }
+
+namespace {
 
 /// Everything that one slice holds, for the other to look its own values up in.
 class Holdings {
@@ -174,10 +177,11 @@ std::vector<const SliceValue *> ownInputs(const Slice &slice, const SliceValue &
 
 /// Walks back through both slices in step, for as long as their operations differ in one input.
 std::optional<Parting> partInStep(const Slice &good, const Slice &bad) {
-  const SliceValue *wanted = &good.values.back(), *given = &bad.values.back(), *user = nullptr;
+  const SliceValue *wanted = &good.values.back(), *user = &bad.values.back();
+  const SliceValue *given = isCopy(bad, *user) ? &bad.values[user->data[0]] : user;
   for (;;) {
     const SliceValue &right = producerOf(good, *wanted), &wrong = producerOf(bad, *given);
-    if (user && right.data.size() == 1 && good.values[right.data[0]].bits == given->bits)
+    if (user != given && right.data.size() == 1 && good.values[right.data[0]].bits == given->bits)
       return Parting{.wrong = user, .right = &right, .unconverted = given};
     if (isLaunchInput(right) && isLaunchInput(wrong))
       return Parting{&wrong, &right};
@@ -191,8 +195,46 @@ std::optional<Parting> partInStep(const Slice &good, const Slice &bad) {
   }
 }
 
+bool isConversion(const SliceValue &value) {
+  static const Pattern converting("cvt|ext|trunc|to_?fp");
+  return value.data.size() == 1 && converting.find(value.site.op);
+}
+
+/// Finds arithmetic on bits that the good slice does nothing with but convert them to its type. The
+/// converted value need not be on a frontier, as the bad slice may have it on another path.
+std::optional<Parting> findLostConversion(const Slice &good, const Slice &bad,
+                                          llvm::ArrayRef<const SliceValue *> wrongs) {
+  // Both are by the bits of the input.
+  std::multimap<uint64_t, const SliceValue *> conversions;
+  std::set<uint64_t> usedOtherwise;
+  for (const SliceValue &value : good.values) {
+    if (isCopy(good, value))
+      continue;
+    if (isOneFloat(value) && isConversion(value))
+      conversions.emplace(good.values[value.data[0]].bits, &value);
+    else
+      for (uint32_t input : value.data)
+        usedOtherwise.insert(good.values[input].bits);
+  }
+  for (const SliceValue *wrong : wrongs) {
+    if (!isOneFloat(*wrong) || isConversion(*wrong))
+      continue;
+    for (uint32_t input : wrong->data) {
+      const SliceValue &given = bad.values[input], *lost = nullptr;
+      for (auto [bits, conversion] : llvm::make_range(conversions.equal_range(given.bits)))
+        if (conversion->floatType == wrong->floatType && (!lost || isSameLine(*conversion, given)))
+          lost = conversion;
+      if (lost && !usedOtherwise.contains(given.bits))
+        return Parting{.wrong = wrong, .right = lost, .unconverted = &given};
+    }
+  }
+  return std::nullopt;
+}
+
 Parting partAtFrontiers(const Slice &good, const Slice &bad) {
   std::vector<const SliceValue *> wrongs = frontierOf(bad, Holdings(good));
+  if (std::optional<Parting> lostConversion = findLostConversion(good, bad, wrongs))
+    return *lostConversion;
   std::vector<const SliceValue *> rights = frontierOf(good, Holdings(bad));
   std::map<const SliceValue *, bool> regroups;
   for (const SliceValue *value : llvm::concat<const SliceValue *>(wrongs, rights))

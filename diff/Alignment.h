@@ -21,6 +21,9 @@ struct Parting {
   const SliceValue *unconverted = nullptr;
 };
 
+/// Whether it has the bits of its one input, or of an element that is packed into that.
+bool isCopy(const Slice &slice, const SliceValue &value);
+
 /// Neither slice may be empty. The result points into them.
 Parting findParting(const Slice &good, const Slice &bad);
 

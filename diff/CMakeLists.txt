@@ -21,6 +21,7 @@ trisect_library(diff
   Markup.cpp
   Origin.cpp
   PassSearch.cpp
+  Probes.cpp
   Reference.cpp
   Signature.cpp
   Sweep.cpp

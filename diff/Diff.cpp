@@ -234,11 +234,17 @@ private:
     result.irAfter = blame.after.ir();
     if (!blame.note.empty())
       result.notes.push_back(blame.note);
+    std::optional<LoweredOp> lowered;
+    if (options.findsValue && blame.after.stage == Stage::Llir && previous->stage == Stage::Ttgir &&
+        toolchain.hasTritonFor(kase()))
+      lowered = findLoweredOp(*reference, toolchain, outcome);
     if (wrong)
-      traceValue(blame);
+      traceValue(blame, lowered);
+    if (lowered)
+      blameLowering(result.origin ? *result.origin : result.origin.emplace(), kase(), *lowered);
   }
 
-  void traceValue(const Blame &blame) {
+  void traceValue(const Blame &blame, const std::optional<LoweredOp> &lowered) {
     // Later passes may change which elements are wrong.
     StageOutcome spoiled = reference->judge(blame.after.compiled, blame.after.stage);
     if (spoiled.fault) {
@@ -246,7 +252,8 @@ private:
       result.origin->explanation = describe(*spoiled.fault);
     } else if (!spoiled.wrongBuffers.empty()) {
       const WrongBuffer &wrong = spoiled.wrongBuffers[0];
-      result.origin = originOfValue(*reference, blame, wrong.name, wrong.elements[0].index);
+      result.origin =
+          originOfValue(*reference, blame, wrong.name, wrong.elements[0].index, lowered);
     }
   }
 

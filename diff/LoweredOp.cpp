@@ -1,103 +1,278 @@
 #include "diff/LoweredOp.h"
 
+#include "diff/Comparison.h"
+#include "diff/Engine.h"
+#include "diff/Probes.h"
+#include "exec/simt/Trace.h"
+#include "exec/simt/machine/Program.h"
 #include "exec/tile/Importer.h"
+#include "exec/tile/Trace.h"
 
-#include <algorithm>
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
 #include <set>
 
 namespace trisect {
 namespace {
 
-/// Where several ops may be to blame, those with the most intricate lowerings come first.
-constexpr std::string_view suspects[] = {
-    "tt.scan",        "tt.reduce",       "tt.histogram",
-    "tt.atomic_cas",  "tt.atomic_rmw",   "ttng.warp_group_dot",
-    "tt.dot",         "tt.gather",       "ttg.async_copy_global_to_local",
-    "ttg.local_load", "ttg.local_alloc", "ttg.local_store",
-    "tt.split",       "tt.join",         "ttg.convert_layout",
-    "tt.fp_to_fp",    "tt.load",         "tt.store"};
+using tile::Operation;
+using Result = tile::Results::Result;
 
-struct ListedOp {
-  const tile::Operation *op;
-  /// The reduction or scan whose region it is in, else its own name.
-  std::string owner;
-};
-
-void list(const tile::Region &region, const std::string &combiner, std::vector<ListedOp> &ops) {
+void forEachOp(const tile::Region &region, const auto &visit) {
   for (const tile::Block &block : region)
-    for (const tile::Operation &op : block.operations) {
-      ops.push_back({&op, combiner.empty() ? op.name() : combiner});
-      bool combines = op.name() == "tt.reduce" || op.name() == "tt.scan";
+    for (const Operation &op : block.operations) {
+      visit(op);
       for (const tile::Region &inner : op.regions)
-        list(inner, combines ? op.name() : combiner, ops);
+        forEachOp(inner, visit);
     }
 }
 
-bool isAt(const Site &site, const Place &place) {
-  fs::path file = fs::path(place.file).filename();
-  // IR that has no locations is its own source.
-  if (site.source.file.empty())
-    return file.extension() != ".py" && site.line == place.line;
-  return site.source.line == place.line && fs::path(site.source.file).filename() == file;
+bool combines(const Operation &op) { return op.name() == "tt.reduce" || op.name() == "tt.scan"; }
+
+/// A module's ops, in the order of its text.
+class Listing {
+public:
+  explicit Listing(const tile::Module &module) {
+    for (const auto &[name, function] : module.functions)
+      forEachOp(function.body, [&](const Operation &op) { ops.push_back(&op); });
+  }
+
+  /// What is in the region of a reduction or scan counts as that op.
+  const Operation *at(int line) const {
+    for (const Operation *op : ops) {
+      bool isHere = op->site.line == line;
+      if (combines(*op))
+        forEachOp(op->regions[0],
+                  [&](const Operation &inner) { isHere |= inner.site.line == line; });
+      if (isHere)
+        return op;
+    }
+    return nullptr;
+  }
+
+  /// The values that reach the op other than by way of right ones. Those that go into shared
+  /// memory, calls and control flow all count, and so do all that are used if there is no op.
+  std::set<uint32_t> valuesBehind(const Operation *sink, const std::set<uint32_t> &right) const {
+    std::set<uint32_t> wanted;
+    auto isView = [](const tile::Value &value) {
+      return value.type->kind == tile::ValueType::Kind::SharedView;
+    };
+    auto isWanted = [&](const tile::Value &value) {
+      return (wanted.contains(value.id) && !right.contains(value.id)) || isView(value);
+    };
+    for (const Operation *op : llvm::reverse(ops)) {
+      llvm::StringRef name = op->name();
+      bool steers = name.starts_with("scf.") || name.starts_with("cf.") || name == "tt.call" ||
+                    name == "tt.return";
+      if (!sink || op == sink || steers || std::ranges::any_of(op->results, isWanted) ||
+          std::ranges::any_of(op->operands, isView))
+        for (const tile::Value &operand : op->operands)
+          wanted.insert(operand.id);
+    }
+    return wanted;
+  }
+
+private:
+  std::vector<const Operation *> ops;
+};
+
+const tile::ValueType &typeOf(const Result &result) {
+  return *result.op->results[result.index].type;
 }
 
-auto rankOf(const ListedOp &listed) { return std::ranges::find(suspects, listed.owner); }
+uint32_t idOf(const Result &result) { return result.op->results[result.index].id; }
 
-/// The op, and all that its results reach.
-std::vector<ListedOp> dependents(const tile::Operation *source, const std::vector<ListedOp> &ops) {
-  std::set<uint32_t> reached;
-  auto reach = [&](const std::vector<tile::Value> &values) {
-    for (const tile::Value &value : values)
-      reached.insert(value.id);
-  };
-  std::vector<ListedOp> found;
-  for (const ListedOp &listed : ops) {
-    const tile::Operation &op = *listed.op;
-    auto isReached = [&](const tile::Value &value) { return reached.contains(value.id); };
-    if (&op != source && std::ranges::none_of(op.operands, isReached))
-      continue;
-    found.push_back(listed);
-    reach(op.results);
-    for (const tile::Value &operand : op.operands)
-      if (operand.type->kind == tile::ValueType::Kind::SharedView)
-        reached.insert(operand.id);
-    for (const tile::Region &region : op.regions)
-      for (const tile::Block &block : region)
-        reach(block.arguments);
+/// A register that doesn't hold what it should.
+struct Mismatch {
+  uint32_t element;
+  unsigned thread;
+  std::optional<uint64_t> bits;
+};
+
+/// Sets the readings of probes against the tile interpreter's results.
+class Checker {
+public:
+  Checker(const tile::Results &results, const DeviceMemory &memory, const simt::Program &program)
+      : results(results), memory(memory), callAtSite(program.sites.size()) {
+    for (auto [time, result] : llvm::enumerate(results.made))
+      probes[{result.op->site.line, result.index}].times.push_back(time);
+    // A function's code is copied for each call of it, so a probe's call is known by its line.
+    for (auto [index, site] : llvm::enumerate(program.sites))
+      if (std::optional<size_t> result = probedResult(site.op))
+        if (auto probe = probes.find({site.source.line, *result}); probe != probes.end())
+          callAtSite[index] = &probe->second.calls[site.line];
+    for (auto &[place, probe] : probes)
+      prepare(probe);
   }
-  return found;
+
+  void check(const simt::Reading &reading) {
+    Call *call = callAtSite[reading.site];
+    if (!call || !call->probe)
+      return;
+    const Probe &probe = *call->probe;
+    call->turns.resize(std::max<size_t>(call->turns.size(), reading.thread + 1));
+    size_t turn = call->turns[reading.thread]++;
+    if (turn >= probe.times.size())
+      return;
+    const Result &result = results.made[probe.times[turn]];
+    uint32_t element =
+        probe.layout.elementAt(call->reg, reading.thread % probe.layout.count(Holder::Lane),
+                               reading.thread / simt::warpSize % probe.layout.count(Holder::Warp));
+    if (result.tile.originAt(element) || reading.bits == result.tile.bits[element] ||
+        (reading.bits && result.tile.element(element, typeOf(result).scalar).admits(*reading.bits)))
+      return;
+    rightValues.erase(idOf(result));
+    mismatches.try_emplace(probe.times[turn], element, reading.thread, reading.bits);
+  }
+
+  /// One for each wrong result, by its index in `made`.
+  std::map<size_t, Mismatch> mismatches;
+  /// Those that are checked, and have no mismatch.
+  std::set<uint32_t> rightValues;
+
+private:
+  struct Probe;
+  struct Call {
+    /// Null if it can't be checked.
+    const Probe *probe = nullptr;
+    uint32_t reg = 0;
+    /// How often each thread has made it.
+    std::vector<uint32_t> turns;
+  };
+  struct Probe {
+    /// The indices in `made` of the result, each time that its op runs.
+    std::vector<size_t> times;
+    /// By their lines in the LLVM IR.
+    std::map<int, Call> calls;
+    LinearLayout layout;
+  };
+
+  /// Each engine puts scratch memory where it likes.
+  bool pointsAtScratch(const Result &result) const {
+    size_t buffer = DeviceMemory::locate(result.tile.bits[0]).buffer;
+    return typeOf(result).kind == tile::ValueType::Kind::Pointer &&
+           buffer < memory.buffers.size() && memory.buffers[buffer].isScratch;
+  }
+
+  void prepare(Probe &probe) {
+    const Result &first = results.made[probe.times.front()];
+    const tile::ValueType &type = typeOf(first);
+    bool sharesLine = std::ranges::any_of(
+        probe.times, [&](size_t time) { return results.made[time].op != first.op; });
+    if (sharesLine || probe.calls.empty() || (!type.shape.empty() && !type.layout) ||
+        pointsAtScratch(first))
+      return;
+    probe.layout = type.layout.value_or(LinearLayout());
+    // Releases differ in whether a thread keeps an element twice.
+    if (probe.layout.count(Holder::Register) != probe.calls.size())
+      probe.layout = probe.layout.withoutRepeatedRegisters();
+    if (probe.layout.count(Holder::Register) != probe.calls.size())
+      return;
+    uint32_t reg = 0;
+    for (auto &[line, call] : probe.calls)
+      call = {&probe, reg++};
+    if (results.isWhole)
+      rightValues.insert(idOf(first));
+  }
+
+  const tile::Results &results;
+  const DeviceMemory &memory;
+  /// By the op's line and the result's number.
+  std::map<std::pair<int, size_t>, Probe> probes;
+  std::vector<Call *> callAtSite;
+};
+
+std::string explain(const Result &result, const Mismatch &mismatch) {
+  const tile::ValueType &type = typeOf(result);
+  std::vector<int64_t> coordinates(type.shape.size());
+  for (size_t axis = coordinates.size(), rest = mismatch.element; axis-- > 0;) {
+    coordinates[axis] = rest % type.shape[axis];
+    rest /= type.shape[axis];
+  }
+  return fmt::format(
+      "From the right operands, {} gives {}{}, and should give {}.", result.op->name(),
+      mismatch.bits ? formatScalar(type.scalar, *mismatch.bits) : "an undefined value",
+      coordinates.empty() ? "" : fmt::format(" for element [{}]", fmt::join(coordinates, ",")),
+      describeRange(result.tile.element(mismatch.element, type.scalar), type.scalar));
+}
+
+std::optional<Case> lowerWithProbes(Case kase, Toolchain &toolchain) {
+  std::string &text = kase.compiled.stages.at(Stage::Ttgir).text;
+  // A partition counts its warps from where the lowering puts it.
+  if (llvm::StringRef(text).contains("ttg.warp_specialize"))
+    return std::nullopt;
+  text = withoutLocations(text);
+  std::optional<std::string> generic = toolchain.reprint(kase, Stage::Ttgir, MlirSyntax::Generic);
+  if (!generic)
+    return std::nullopt;
+  text = withProbes(*generic);
+  FinishedLowering lowered = toolchain.finishLowering(kase, 0);
+  if (lowered.failure)
+    return std::nullopt;
+  kase.compiled = std::move(lowered.compiled);
+  return kase;
+}
+
+tile::Writer writerOf(const tile::Module &module, const Reference &reference,
+                      const WrongBuffer &wrong) {
+  Launch launch(reference.kase());
+  size_t buffer = launch.memory.find(wrong.name) - launch.memory.buffers.data();
+  return tile::writersOf(module, launch, reference.optionsFor(Stage::Ttgir),
+                         buffer)[wrong.elements[0].index];
+}
+
+std::optional<LoweredOp> search(const Reference &reference, const Case &probed,
+                                const StageOutcome &bad) {
+  auto module = tile::importModule(textOf(reference.kase(), Stage::Ttgir));
+  tile::Writer sink = bad.fault ? tile::Writer{.block = bad.fault->block}
+                                : writerOf(*module, reference, bad.wrongBuffers[0]);
+  Launch tiles(reference.kase()), threads(probed);
+  tile::Results results =
+      tile::resultsOf(*module, tiles, reference.optionsFor(Stage::Ttgir), sink.block);
+  auto program = decodeForSimt(probed, Stage::Llir);
+  Checker checker(results, tiles.memory, *program);
+  std::optional<Fault> fault =
+      simt::readProbes(*program, threads, reference.optionsFor(Stage::Llir), sink.block,
+                       [&](const simt::Reading &reading) { checker.check(reading); });
+  // The optimiser makes some value of an undefined one, so the fault may show in another way.
+  if (!fault && !reference.judge(Stage::Llir, takeBuffers(threads)).diverges())
+    return std::nullopt;
+
+  Listing listing(*module);
+  const Operation *last = listing.at(fault ? fault->culprit.site.source.line : sink.line);
+  // A wrong value may do no harm, as when a select replaces what a masked copy left.
+  std::set<uint32_t> relevant = listing.valuesBehind(last, checker.rightValues);
+  for (const auto &[time, mismatch] : checker.mismatches)
+    if (const Result &result = results.made[time]; relevant.contains(idOf(result)))
+      return LoweredOp{result.op->site, sink.block, mismatch.thread, mismatch.bits,
+                       explain(result, mismatch)};
+  if (!last || (!fault && !results.isWhole))
+    return std::nullopt;
+  return LoweredOp{.site = last->site,
+                   .explanation = bad.fault ? ""
+                                            : fmt::format("{} is given the right operands, and "
+                                                          "leaves the wrong value in memory.",
+                                                          last->name())};
 }
 
 } // namespace
 
-std::optional<std::string> loweredOp(const DiffResult &result) {
-  const std::optional<Origin> &origin = result.origin;
-  if (result.stage != Stage::Llir || !result.irBefore || !origin || !origin->python)
-    return std::nullopt;
-  std::shared_ptr<const tile::Module> module;
+std::optional<LoweredOp> findLoweredOp(const Reference &reference, Toolchain &toolchain,
+                                       const StageOutcome &bad) {
   try {
-    module = tile::importModule(*result.irBefore);
+    std::optional<Case> probed = lowerWithProbes(reference.kase(), toolchain);
+    return probed ? search(reference, *probed, bad) : std::nullopt;
   } catch (const PlacedError &) {
     return std::nullopt;
   }
-  std::vector<ListedOp> ops, candidates;
-  for (const auto &[name, function] : module->functions)
-    list(function.body, "", ops);
-  for (const ListedOp &listed : ops)
-    if (isAt(listed.op->site, origin->python->place) &&
-        (!origin->before || listed.op->name() == origin->op))
-      candidates.push_back(listed);
-  if (candidates.empty())
-    return std::nullopt;
-  ListedOp best = *std::ranges::min_element(candidates, {}, rankOf);
-  // A trace passes over ops that only move values, and so ends at one that made a value which went
-  // astray. Among layouts written by hand, what came after it is the likelier cause.
-  bool onlyMakesValue = best.owner == "tt.load" || rankOf(best) == std::end(suspects);
-  if (result.reference == Stage::Ttgir && result.kind == Symptom::Value && onlyMakesValue)
-    if (ListedOp later = std::ranges::min(dependents(best.op, ops), {}, rankOf);
-        later.owner != "tt.store" && rankOf(later) < rankOf(best))
-      best = later;
-  return best.owner;
+}
+
+std::string outerOpAt(const NamedText &ir, const Site &site) {
+  auto module = tile::importModule(ir);
+  const Operation *op = Listing(*module).at(site.line);
+  return op && combines(*op) ? op->name() : site.op;
 }
 
 } // namespace trisect

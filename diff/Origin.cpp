@@ -39,6 +39,8 @@ std::optional<Excerpt> irExcerpt(const NamedText &ir, int line) {
                  space.replaceAll(location.replaceAll(lineOf(ir.text, line), ""), " ")};
 }
 
+bool isLoad(const SliceValue &value) { return value.address && value.data.empty(); }
+
 /// Traces one output element through any IR of the reference's launch.
 class Tracer {
 public:
@@ -92,8 +94,6 @@ public:
   }
 
 private:
-  static bool isLoad(const SliceValue &value) { return value.address && value.data.empty(); }
-
   static std::string show(const SliceValue &value) {
     if (value.floatType && bitWidth(*value.floatType) == value.width)
       return formatScalar(*value.floatType, value.bits);
@@ -122,6 +122,21 @@ Origin originAt(const Case &kase, const Slice &slice, const SliceValue &value) {
           .thread = value.thread,
           .op = value.site.op,
           .python = pythonExcerpt(kase, value.site.source)};
+}
+
+/// Of what the op's line computes, the first value with the wrong bits, or else the last.
+const SliceValue *loweredFrom(const Slice &slice, const LoweredOp &lowered) {
+  const SliceValue *found = nullptr;
+  // IR that has no locations is its own source.
+  int line = lowered.site.source.file.empty() ? lowered.site.line : lowered.site.source.line;
+  for (const SliceValue &value : slice.values) {
+    if (value.site.source.line != line || isCopy(slice, value))
+      continue;
+    found = &value;
+    if (value.bits == lowered.bits)
+      break;
+  }
+  return found;
 }
 
 } // namespace
@@ -162,7 +177,8 @@ Origin originOfFault(const Case &kase, const Fault &fault, const NamedText &ir) 
 }
 
 std::optional<Origin> originOfValue(const Reference &reference, const Blame &blame,
-                                    const std::string &buffer, size_t index) {
+                                    const std::string &buffer, size_t index,
+                                    const std::optional<LoweredOp> &lowered) {
   const Case &kase = reference.kase();
   Tracer tracer(reference, buffer, index);
   std::optional<Slice> good = tracer.trace(blame.before.compiled, blame.before.stage);
@@ -186,19 +202,39 @@ std::optional<Origin> originOfValue(const Reference &reference, const Blame &bla
     after = parting.unconverted ? parting.unconverted : parting.wrong;
     origin = originAt(kase, *bad, *after);
     origin.explanation = tracer.explain(parting, *bad, blame.after.ir());
+    if (lowered) {
+      // Of all that a trace can say, only the element that was loaded adds to what probes show.
+      if (!isLoad(*after) || lowered->site.op != "tt.load") {
+        origin.explanation.clear();
+        after = lowered->thread ? loweredFrom(*bad, *lowered) : &bad->values.back();
+      }
+    }
   }
   origin.element = tracer.element();
   if (after)
     origin.after = irExcerpt(blame.after.ir(), after->site.line);
   if (before) {
     origin.before = irExcerpt(blame.before.ir(), before->site.line);
-    origin.op = before->site.op;
+    origin.op = isTileStage(blame.before.stage) ? outerOpAt(blame.before.ir(), before->site)
+                                                : before->site.op;
     // A line of the kernel's own says more than one of Triton's library.
     if (std::optional<Excerpt> python = pythonExcerpt(kase, before->site.source);
         python && (!python->text.empty() || !origin.python || origin.python->text.empty()))
       origin.python = python;
   }
   return origin;
+}
+
+void blameLowering(Origin &origin, const Case &kase, const LoweredOp &lowered) {
+  origin.op = lowered.site.op;
+  origin.before = irExcerpt(textOf(kase, Stage::Ttgir), lowered.site.line);
+  origin.python = pythonExcerpt(kase, lowered.site.source);
+  if (lowered.thread) {
+    origin.block = lowered.block;
+    origin.thread = lowered.thread;
+  }
+  std::string &text = origin.explanation;
+  text.insert(0, lowered.explanation + (text.empty() || lowered.explanation.empty() ? "" : " "));
 }
 
 std::optional<Origin> originOfStore(const Reference &reference, const std::string &buffer,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diff/Diff.h"
+#include "diff/LoweredOp.h"
 #include "diff/PassSearch.h"
 
 namespace trisect {
@@ -10,9 +11,13 @@ namespace trisect {
 Origin originOfFault(const Case &kase, const Fault &fault, const NamedText &ir);
 
 /// Traces a wrong element back to the first value in which the two checkpoints differ. Nothing if
-/// either can't be traced.
+/// either can't be traced. If the guilty op is already known, it finds what that was lowered to.
 std::optional<Origin> originOfValue(const Reference &reference, const Blame &blame,
-                                    const std::string &buffer, size_t index);
+                                    const std::string &buffer, size_t index,
+                                    const std::optional<LoweredOp> &lowered);
+
+/// Puts the op of the case's `ttgir` in place of what a trace or a fault has named.
+void blameLowering(Origin &origin, const Case &kase, const LoweredOp &lowered);
 
 /// The reference's own store to the element, where there are not two runs to compare.
 std::optional<Origin> originOfStore(const Reference &reference, const std::string &buffer,

@@ -2,7 +2,6 @@
 
 #include "compiler/drivers/Diagnostics.h"
 #include "compiler/drivers/Pattern.h"
-#include "diff/LoweredOp.h"
 
 namespace trisect {
 namespace {
@@ -13,9 +12,7 @@ constexpr int signatureVersion = 1;
 std::string whatFailed(const DiffResult &result) {
   const StageOutcome *outcome = result.stage ? result.outcomeOf(*result.stage) : nullptr;
   if (result.kind) {
-    std::string op = outcome->fault ? outcome->fault->culprit.site.op : "";
-    op = op.empty() && result.origin ? result.origin->op : op;
-    op = familyOf(loweredOp(result).value_or(op));
+    std::string op = result.origin ? familyOf(result.origin->op) : "";
     return fmt::format("{}{}{}", nameOf(*result.kind), op.empty() ? "" : " ", op);
   }
   if (result.compileFailure && result.compileFailure->stage == result.stage &&

@@ -61,6 +61,50 @@ private:
   bool isOver = false;
 };
 
+class ProbedProgram final : public GridProgram {
+public:
+  ProbedProgram(const Program &program, const Binding &binding, Dim3 probed,
+                const std::function<void(const Reading &)> &onReading)
+      : program(program), binding(binding), probed(probed), onReading(onReading) {}
+
+  bool communicates() const override { return true; }
+  std::unique_ptr<BlockRunner> makeRunner(MemoryPort &port) override {
+    return std::make_unique<Runner>(*this, port);
+  }
+
+private:
+  class Runner final : public BlockRunner {
+  public:
+    Runner(ProbedProgram &owner, MemoryPort &port)
+        : owner(owner), block(owner.program, owner.binding, port) {}
+    void start(Dim3 index) override {
+      block.start(index);
+      block.onProbe = nullptr;
+      if (index == owner.probed)
+        block.onProbe = std::bind_front(&ProbedProgram::read, &owner);
+    }
+    bool resume() override { return block.resume(); }
+
+  private:
+    ProbedProgram &owner;
+    Block block;
+  };
+
+  void read(const Warp &warp, const Instruction &call, LaneMask lanes) const {
+    for (unsigned lane : LanesOf{lanes}) {
+      Reading reading{call.site, warp.thread(lane)};
+      if (!warp.registers.undefinedBits(call.source(0), lane))
+        reading.bits = warp.registers.get(call.source(0), lane);
+      onReading(reading);
+    }
+  }
+
+  const Program &program;
+  const Binding &binding;
+  Dim3 probed;
+  const std::function<void(const Reading &)> &onReading;
+};
+
 /// Reads a journal backwards, keeping for each register and byte the values that wait to learn what
 /// wrote it.
 class Slicer final : public Origins {
@@ -257,6 +301,14 @@ Slice slice(const Program &program, Launch &launch, const RunOptions &options, u
   runGrid(watched, binding.grid, launch.memory, binding.options);
   return {*watched.journalled,
           Slicer(program, binding.warpCount()).run(watched.journal, address, bytes)};
+}
+
+std::optional<Fault> readProbes(const Program &program, Launch &launch, RunOptions options,
+                                Dim3 block, const std::function<void(const Reading &)> &onReading) {
+  options.jobs = 1;
+  Binding binding = bindLaunch(program, launch, options);
+  ProbedProgram probed(program, binding, block, onReading);
+  return runGrid(probed, binding.grid, launch.memory, options);
 }
 
 } // namespace trisect::simt

@@ -216,6 +216,10 @@ void Decoder::decodeOperation(const Operation &op) {
     if (staysDisordered && isElementwise)
       markUnordered((*this)[result]);
   }
+  for (size_t i = 0; options.reportsResults && !combinerDepth && i < op.results.size(); ++i)
+    emit([&op, i, slot = (*this)[op.results[i]]](Frame &frame) {
+      frame.run.onResult(frame, op, i, frame[slot]);
+    });
   // The settled copies don't reach other paths.
   for (size_t i = 0; i < operands.size(); ++i)
     alias(op.operands[i], operands[i]);

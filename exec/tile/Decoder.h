@@ -31,6 +31,8 @@ struct DecodeOptions {
   unsigned computeCapability = 80;
   Chip chip = Chip::Hopper;
   bool isTraced = false;
+  /// Whether `Run::onResult` is set.
+  bool reportsResults = false;
 };
 
 /// Turns a kernel into a Program. Each op's definition calls back into it.

@@ -26,6 +26,8 @@ struct Run {
 
   /// If set, it is told of each store and atomic.
   std::function<void(const Frame &, const Access &)> onWrite;
+  /// It is told of each result of each op, by its number, if the program was decoded for that.
+  std::function<void(const Frame &, const Operation &, size_t, const Tile &)> onResult;
 
   Slice slice;
   std::mutex sliceMutex;
@@ -74,6 +76,8 @@ public:
     return (uint64_t{blockIndex[2]} * run.grid[1] + blockIndex[1]) * run.grid[0] + blockIndex[0];
   }
   bool isReference() const { return run.bounds != nullptr; }
+  /// Whether every correct compiler's code has gone the same way as this block so far.
+  bool isOnOnlyPath() const { return !lostTrack && openBranches == 0; }
   /// The reference can no longer say what this block does: nothing that it stores is bounded.
   void loseTrack();
 

@@ -45,11 +45,11 @@ std::vector<Tile> bindArguments(const Module &module, const Function &kernel,
 class TileProgram final : public GridProgram {
 public:
   TileProgram(const Module &module, Launch &launch, const RunOptions &options, bool isReference,
-              std::optional<Watch> watch = {})
+              std::optional<Watch> watch = {}, bool reportsResults = false)
       : launch(launch), kernel(findKernel(module, launch.kase.kernel)),
-        program(Decoder::decode(
-            module, kernel,
-            {isReference, launch.kase.computeCapability(), options.chip, watch.has_value()})),
+        program(Decoder::decode(module, kernel,
+                                {isReference, launch.kase.computeCapability(), options.chip,
+                                 watch.has_value(), reportsResults})),
         run{program, options, bindArguments(module, kernel, launch)} {
     if (program.scratchBytes > 0) {
       auto bytes = static_cast<int64_t>(program.scratchBytes * launch.blockCount());
@@ -129,6 +129,27 @@ std::vector<Writer> writersOf(const Module &module, Launch &launch, RunOptions o
   };
   program.runAll();
   return writers;
+}
+
+Results resultsOf(const Module &module, Launch &launch, RunOptions options, Dim3 block) {
+  constexpr size_t maxElements = 4'000'000;
+  options.jobs = 1;
+  TileProgram program(module, launch, options, true, std::nullopt, true);
+  Results results;
+  size_t elements = 0;
+  program.run.onResult = [&](const Frame &frame, const Operation &op, size_t index,
+                             const Tile &tile) {
+    if (frame.blockIndex != block)
+      return;
+    elements += tile.size();
+    results.isWhole &= frame.isOnOnlyPath() && elements <= maxElements;
+    if (!results.isWhole)
+      return;
+    Tile &kept = results.made.emplace_back(&op, index, tile).tile;
+    kept.sums = {};
+  };
+  results.isWhole &= !program.runAll();
+  return results;
 }
 
 BoundedRun runBounded(const Module &module, Launch &launch, const RunOptions &options,

@@ -4,6 +4,7 @@
 #include "exec/Launch.h"
 #include "exec/Slice.h"
 #include "exec/tile/Operation.h"
+#include "exec/tile/Tile.h"
 
 namespace trisect::tile {
 
@@ -24,5 +25,21 @@ struct Writer {
 /// Runs the kernel on plain values, and returns the writer of each element of that buffer.
 std::vector<Writer> writersOf(const Module &module, Launch &launch, RunOptions options,
                               size_t buffer);
+
+/// What one block computes, outside the regions that combine elements.
+struct Results {
+  struct Result {
+    const Operation *op;
+    /// Which of the op's results.
+    size_t index;
+    Tile tile;
+  };
+  /// In order, with their bounds.
+  std::vector<Result> made;
+  /// If not, they stop where there are too many, or where a branch could go either way.
+  bool isWhole = true;
+};
+
+Results resultsOf(const Module &module, Launch &launch, RunOptions options, Dim3 block);
 
 } // namespace trisect::tile

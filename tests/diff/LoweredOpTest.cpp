@@ -1,51 +1,68 @@
-#include "diff/LoweredOp.h"
-
-#include <gtest/gtest.h>
+#include "diff/Probes.h"
+#include "tests/diff/RealTriton.h"
 
 namespace trisect {
 namespace {
 
-// The lines count from `tt.func`, which is line 1.
-constexpr const char *rowSum = R"(tt.func public @kernel(%p: !tt.ptr<i32>) {
-  %ps = tt.splat %p : !tt.ptr<i32> -> tensor<4x!tt.ptr<i32>>
-  %x = tt.load %ps : tensor<4x!tt.ptr<i32>>
-  %sum = "tt.reduce"(%x) <{axis = 0 : i32}> ({
-  ^bb0(%a: i32, %b: i32):
-    %c = arith.addi %a, %b : i32
-    tt.reduce.return %c : i32
-  }) : (tensor<4xi32>) -> i32
-  %twice = arith.addi %sum, %sum : i32
-  tt.store %p, %twice : !tt.ptr<i32>
-  tt.return
-})";
+using testing::Not;
 
-DiffResult blaming(const std::string &op, int line, Symptom kind = Symptom::Value) {
-  DiffResult result{.verdict = Verdict::Diverges, .stage = Stage::Llir, .kind = kind};
-  result.reference = Stage::Ttgir;
-  result.irBefore = {"kernel.ttgir", rowSum};
-  result.origin = Origin{.op = op, .python = Excerpt{{"kernel.ttgir", line}}};
-  if (kind == Symptom::Value)
-    result.origin->before = result.origin->python;
-  return result;
+TEST(Probes, LocationsLeaveTheLinesWhereTheyWere) {
+  EXPECT_EQ(withoutLocations("#loc1 = loc(\"k.py\":1:2)\n"
+                             "tt.func @k(%x: i32 loc(#loc1)) {\n"
+                             "  tt.return loc(callsite(#loc1 at #loc1))"),
+            "#loc1 = loc(\"k.py\":1:2)\ntt.func @k(%x: i32 loc(#loc1)) {\n  tt.return\n");
 }
 
-TEST(LoweredOp, IsTheReductionForAllThatItWasLoweredTo) {
-  EXPECT_EQ(loweredOp(blaming("arith.addi", 6)), "tt.reduce");
-  EXPECT_EQ(loweredOp(blaming("st.shared.b32", 4, Symptom::Race)), "tt.reduce");
-  EXPECT_EQ(loweredOp(blaming("arith.addi", 9)), "arith.addi");
+TEST(Probes, FollowEachNumberThatIsNotInACombiner) {
+  std::string probed = withProbes(R"("tt.func"() ({
+  %0:2 = "tt.reduce"(%a, %b) <{axis = 0 : i32}> ({
+    %1 = "arith.addi"(%c, %d) : (i32, i32) -> i32 loc(#loc1)
+  }) : (tensor<4x2xi32>, tensor<4x2xf16>) -> (tensor<2xi32, #s<{a = 0, b = 1}>>, f16) loc(#loc2)
+  %2 = "ttg.async_wait"() : () -> !ttg.async.token loc(#loc3)
+}) : () -> ())");
+  EXPECT_THAT(probed, HasSubstr(R"("tt.extern_elementwise"(%0#0))"));
+  EXPECT_THAT(probed, HasSubstr("-> tensor<2xi32, #s<{a = 0, b = 1}>> loc(#loc2)\n"));
+  EXPECT_THAT(probed, HasSubstr("\"__trisect_probe_1_1\"}> : (f16) -> f16 loc(#loc2)\n"));
+  EXPECT_THAT(probed, Not(HasSubstr("%probe2")));
 }
 
-TEST(LoweredOp, LooksPastALoadOnlyAmongLayoutsWrittenByHand) {
-  DiffResult result = blaming("tt.load", 3);
-  EXPECT_EQ(loweredOp(result), "tt.reduce");
-  result.reference = Stage::Source;
-  EXPECT_EQ(loweredOp(result), "tt.load");
+/// Triton 3.6 takes the quotients of neighbouring integers to be equal, even if they are negative.
+Case dividing(const std::string &rest) {
+  return caseOfPython("    q = (tl.arange(0, 256) - 256) // 16\n" + rest, 256);
 }
 
-TEST(LoweredOp, IsNothingForAFaultAmongLlvmsPasses) {
-  DiffResult result = blaming("add", 6);
-  result.irBefore = {"before.ll", "; ModuleID = 'kernel'\n"};
-  EXPECT_EQ(loweredOp(result), std::nullopt);
+TEST_F(RealTriton, TheLoweredOpIsTheFirstWithAWrongValue) {
+  Case kase = dividing("    q += tl.load(y + tl.arange(0, 256)).to(tl.int32)\n"
+                       "    for step in range(3):\n"
+                       "        q = q * 3 + step\n"
+                       "    tl.store(y + tl.arange(0, 256), q.to(tl.float32))\n");
+  DiffResult result = diff(kase, toolchain);
+  ASSERT_EQ(result.signature, "v1:diverges:llir:convert-triton-gpu-to-llvm:value arith.divsi");
+  EXPECT_EQ(result.where, (Place{"kernel.py", 7}));
+  EXPECT_THAT(result.origin->before->text, HasSubstr("arith.divsi"));
+  EXPECT_THAT(result.origin->explanation, HasSubstr("-16 for element [1], and should give -15"));
+  EXPECT_EQ(diff(kase, toolchain, {.findsPass = false}).origin->op, "arith.divsi");
+}
+
+TEST_F(RealTriton, TheLoweredOpMayOnlySpoilAnAddress) {
+  DiffResult result =
+      diff(dividing("    tl.store(y + tl.arange(0, 256), tl.load(x + (q + 16) % 8))\n"), toolchain);
+  ASSERT_EQ(result.verdict, Verdict::Diverges) << result.message;
+  EXPECT_EQ(result.origin->op, "arith.divsi");
+}
+
+TEST_F(RealTriton, AWrongValueThatDoesNoHarmIsNotBlamed) {
+  DiffResult result = diff(dividing("    i = tl.arange(0, 256)\n"
+                                    "    least = tl.minimum(q, tl.load(x).to(tl.int32) - 99)\n"
+                                    "    late = (i - 512) // 32\n"
+                                    "    tl.store(y + i, (least + late).to(tl.float32))\n"),
+                           toolchain);
+  EXPECT_EQ(result.where, (Place{"kernel.py", 10}));
+}
+
+TEST_F(RealTriton, TheLoweredOpMayOnlyWriteMemory) {
+  Case kase = readCase(TRISECT_SOURCE_DIR "/corpus/findings/atomic-add-repeated-register");
+  EXPECT_EQ(diff(kase, toolchain).origin->op, "tt.atomic_rmw");
 }
 
 } // namespace

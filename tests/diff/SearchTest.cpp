@@ -1,7 +1,6 @@
-#include "compiler/drivers/Releases.h"
 #include "diff/Against.h"
 #include "diff/PassSearch.h"
-#include "tests/diff/Kernels.h"
+#include "tests/diff/RealTriton.h"
 
 namespace trisect {
 namespace {
@@ -88,6 +87,33 @@ TEST(FirstWrongValue, MayBeLostOnOnlyOneOfTwoPaths) {
   EXPECT_THAT(originOf(body("%n"), body("%v")).explanation, HasSubstr("The arith.negf is missing"));
 }
 
+TEST(FirstWrongValue, MayBeAConversionLostJustBeforeTheStore) {
+  EXPECT_EQ(originOf(storing("arith.negf %v"), "tt.store %out, %v : $P").explanation,
+            "The arith.negf is missing: the bits from tt.load go as they are into tt.store "
+            "(k.ttir:8).");
+}
+
+TEST(FirstWrongValue, MayBeAConversionThatAnotherPathKeeps) {
+  auto body = [](const std::string &second) {
+    return "%n = arith.bitcast %v : $F to $I\n%a = arith.sitofp %n : $I to $F\n"
+           "%b = " +
+           second +
+           " %n : $I to $F\n%c = arith.constant dense<3.0> : $F\n"
+           "%p = arith.mulf %a, %c : $F\n%q = arith.addf %b, %b : $F\n" +
+           storing("arith.subf %p, %q");
+  };
+  EXPECT_EQ(originOf(body("arith.sitofp"), body("arith.bitcast")).op, "arith.sitofp");
+}
+
+TEST(FirstWrongValue, InAReductionsRegionIsTheReductions) {
+  auto body = [](const std::string &op) {
+    return "%s = \"tt.reduce\"(%v) <{axis = 0 : i32}> ({\n^bb0(%a: f32, %b: f32):\n%c = " + op +
+           " %a, %b : f32\ntt.reduce.return %c : f32\n}) : ($F) -> f32\n"
+           "%r = tt.splat %s : f32 -> $F\ntt.store %out, %r : $P";
+  };
+  EXPECT_EQ(originOf(body("arith.addf"), body("arith.mulf")).op, "tt.reduce");
+}
+
 TEST(Against, NamesToolsByTheirLookOrByKey) {
   ToolchainOptions own{.triton = "3.6.0", .llc = "llc-16"};
   EXPECT_EQ(overridden(own, "3.1.0").triton, "3.1.0");
@@ -106,18 +132,6 @@ TEST(Against, AFewCancellationsAreNoRegression) {
   EXPECT_TRUE(isLessAccurate({.maxUlps = 8, .meanUlps = 0.6, .meanBits = 0.5}, baseline));
 }
 
-class RealTriton : public testing::Test {
-protected:
-  static constexpr const char *release = "3.6.0";
-
-  void SetUp() override {
-    if (!findRelease(release) && !getenv("TRISECT_TEST_INSTALLS"))
-      GTEST_SKIP() << "Triton " << release << " is not in the cache";
-  }
-
-  Toolchain toolchain{{.triton = release}};
-};
-
 TEST_F(RealTriton, TheGuiltyPassIsNamed) {
   DiffResult result = diff(bundled("largest-row-sum"), toolchain);
   EXPECT_EQ(result.stage, Stage::Ttgir);
@@ -130,17 +144,8 @@ TEST_F(RealTriton, TheGuiltyPassIsNamed) {
 
 /// Stores a function of 8 times each element of x.
 Case applying(const std::string &function) {
-  Case kase = caseOf({});
-  kase.python->text = R"(import triton
-import triton.language as tl
-from triton.language.extra import libdevice
-
-@triton.jit
-def k(x, y):
-    i = tl.arange(0, 8)
-    tl.store(y + i, )" +
-                      function + "(tl.load(x + i) * 8))\n";
-  return kase;
+  return caseOfPython("    i = tl.arange(0, 8)\n    tl.store(y + i, " + function +
+                      "(tl.load(x + i) * 8))\n");
 }
 
 TEST_F(RealTriton, ALossOfAccuracyIsTracedToItsPass) {

@@ -1,3 +1,4 @@
+#include "exec/simt/Trace.h"
 #include "exec/simt/instructions/Families.h"
 #include "exec/simt/machine/Access.h"
 
@@ -88,6 +89,11 @@ std::optional<Reg> laneMask(Builder &b, std::string_view name) {
   return std::nullopt;
 }
 
+void reportProbe(Warp &warp, const Instruction &instruction, LaneMask lanes) {
+  if (warp.block.onProbe)
+    warp.block.onProbe(warp, instruction, lanes);
+}
+
 } // namespace
 
 std::optional<Symbol> specialRegister(Builder &b, std::string_view name) {
@@ -130,6 +136,8 @@ Reg emitRuntimeCall(Builder &b, std::string_view function, llvm::ArrayRef<Reg> a
   // What a kernel prints is not one of its results.
   if (function == "__assertfail" && !arguments.empty())
     b.effect(failAssertion, {}, arguments.front());
+  else if (function.starts_with(probePrefix) && arguments.size() == 1)
+    b.effect(reportProbe, {}, arguments, Flow::Asynchronous);
   else if (function != "vprintf")
     b.unsupported(fmt::format("a call of the external function '{}'", function));
   return b.constant(0);

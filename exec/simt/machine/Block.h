@@ -63,6 +63,8 @@ public:
   Journal *journal = nullptr;
   uint64_t watchedAddress = 0;
   bool wroteWatched = false;
+  /// If set, it is told of each call of a probe, whose argument is the instruction's source.
+  std::function<void(const Warp &, const Instruction &, LaneMask)> onProbe;
 
 private:
   struct Barrier {
