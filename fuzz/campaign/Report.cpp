@@ -116,7 +116,8 @@ std::string jsonReport(const CampaignResult &result) {
   for (const auto &[combination, count] : result.coverage)
     if (count.latest)
       coverage[combination] = count.latest;
-  return jsonText({{"cases", result.cases},
+  return jsonText({{"format", reportFormatVersion},
+                   {"cases", result.cases},
                    {"seconds", result.seconds},
                    {"verdicts", result.verdicts},
                    {"findings", toJson(result.findings)},

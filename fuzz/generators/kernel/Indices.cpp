@@ -187,7 +187,8 @@ Index transformedRow(KernelWriter &py, Index index, int64_t side, int steps, int
 }
 
 Index named(KernelWriter &py, Index index) {
-  index.text = py.bind("i", index.text);
+  if (index.text.find_first_of(" ([") != std::string::npos)
+    index.text = py.bind("i", index.text);
   return index;
 }
 
@@ -199,7 +200,8 @@ Index carriedRow(KernelWriter &py, int64_t side) {
   Index row;
   Transform transform;
   py.beforeLoop([&] {
-    row = named(py, pickRow(py, side, py.random.pick({0, 0, 1})));
+    row = pickRow(py, side, py.random.pick({0, 0, 1}));
+    row.text = py.bind("i", row.text);
     transform = pickTransform(py, row, pickOther(py, side));
   });
   Index all = row, latest = row;
@@ -288,7 +290,7 @@ Index pickScalar(KernelWriter &py, int64_t number) {
   if (random.chance(8)) {
     std::string cell =
         py.draft.addBuffer("count", ScalarType::I32, 1, Values::between(number, number));
-    return {py.bind("n", fmt::format("tl.load({})", cell)), number, number};
+    return {py.bind("size", fmt::format("tl.load({})", cell)), number, number};
   }
   const Index &counter = random.pick(py.counters);
   if (counter.low < counter.high && random.chance(25))

@@ -49,7 +49,7 @@ public:
   void beforeLoop(const std::function<void()> &write);
   void endTripWith(std::string text) { loops.back().lastLines.push_back(std::move(text)); }
 
-  /// Writes `NAME = expression`, and returns the name.
+  /// Writes `NAME = expression`, and returns the name. No argument may have the same stem.
   std::string bind(std::string_view stem, std::string_view expression);
   /// The same for a tile that later statements may use.
   Tile define(ScalarType type, Shape shape, std::string_view expression);

@@ -14,6 +14,46 @@ constexpr Statement statements[] = {
     {writeAtomic, 4},      {writeLoop, 12},       {writeBranch, 4},    {writeDot, 8},
 };
 
+void writeAccesses(KernelWriter &py) {
+  py.favoursIndices = true;
+  for (int64_t left = py.random.between(1, 3); left > 0; --left) {
+    ScalarType type = py.pickType();
+    Shape shape = py.pickShape();
+    if (py.random.chance(25))
+      loopAround(py, {"", type, shape}, [&] { load(py, type, shape); });
+    else if (py.random.chance(75))
+      load(py, type, shape);
+    else
+      produce(py, type, shape);
+  }
+}
+
+void writeAccumulation(KernelWriter &py) {
+  ScalarType type = py.pickType();
+  size_t rank = py.random.pick({0, 1, 1, 2});
+  writeLoop(py, py.random.chance(60) ? constant(py, type, py.draft.pickShape(rank, 1024))
+                                     : load(py, type, py.pickShape()));
+}
+
+void writeAnyTile(KernelWriter &py) {
+  ScalarType type = py.pickType();
+  produce(py, type, py.pickShape());
+  writeStatement(py);
+}
+
+/// What a kernel is mainly about, and how many other statements may follow.
+struct Theme {
+  void (*write)(KernelWriter &);
+  int64_t mostOthers;
+};
+
+/// By the last digit of the seed.
+constexpr Theme themes[10] = {{writeAccesses, 0},      {writeAccesses, 0},
+                              {writeAccesses, 0},      {writeAccumulation, 1},
+                              {writeAccumulation, 2},  {writeMatrixProduct, 0},
+                              {writeMatrixProduct, 2}, {writeAnyTile, 1},
+                              {writeAnyTile, 2},       {writeAnyTile, 3}};
+
 } // namespace
 
 void writeStatement(KernelWriter &py) {
@@ -24,28 +64,9 @@ void writeStatement(KernelWriter &py) {
 
 void writeKernel(Draft &draft) {
   KernelWriter py(draft);
-  Random &random = py.random;
-  // Of ten kernels, three are about addresses, two about a loop, and three about dots.
-  uint64_t kind = draft.program.id.seed % 10;
-  py.favoursIndices = kind < 3;
-  ScalarType type = py.pickType();
-  Shape shape = py.pickShape();
-  if (kind < 3 && random.chance(30))
-    loopAround(py, {"", type, shape}, [&] { store(py, load(py, type, shape)); });
-  else if (kind < 3)
-    random.chance(75) ? load(py, type, shape) : produce(py, type, shape);
-  else if (kind < 5)
-    writeLoop(py, random.chance(60)
-                      ? constant(py, type, draft.pickShape(random.pick({0, 1, 1, 2}), 1024))
-                      : load(py, type, shape));
-  else if (kind < 8)
-    writeMatrixProduct(py);
-  else
-    produce(py, type, shape);
-  for (int64_t left = kind < 3   ? 0
-                      : kind < 8 ? random.between(0, 2)
-                                 : random.between(1, 4);
-       left > 0; --left)
+  const Theme &theme = themes[draft.program.id.seed % std::size(themes)];
+  theme.write(py);
+  for (int64_t left = py.random.between(0, theme.mostOthers); left > 0; --left)
     writeStatement(py);
   py.finish();
 }
