@@ -1,6 +1,8 @@
 #include "corpus/Case.h"
 #include "corpus/JsonField.h"
 #include "corpus/Values.h"
+#include "support/Limits.h"
+#include "support/Nesting.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -9,6 +11,9 @@
 
 namespace trisect {
 namespace {
+
+/// CUDA's limit, which is in bytes, on a tensor map.
+constexpr int64_t maxStride = int64_t{1} << 40;
 
 ScalarType readScalarType(const JsonField &field, std::string_view name) {
   if (std::optional<ScalarType> type = parseScalarType(name))
@@ -46,11 +51,12 @@ void readDescriptor(const JsonField &field, Argument &argument) {
   argument.type = readScalarType(type, groups[1]);
 
   HostDescriptor &descriptor = argument.descriptor;
-  for (llvm::StringRef side : llvm::split(groups[2], ','))
-    type.require(!side.trim().getAsInteger(10, descriptor.block.emplace_back()), "a block shape");
+  std::optional<std::vector<int64_t>> block = parseBlockShape(groups[2], ',');
+  type.require(block.has_value(), fmt::format("a block of 1 to {} elements", maxTileElements));
+  descriptor.block = std::move(*block);
   descriptor.layout = groups[4];
   descriptor.shape = field["shape"].integers(1, INT32_MAX);
-  descriptor.strides = field["strides"].integers();
+  descriptor.strides = field["strides"].integers(0, maxStride);
   if (descriptor.shape.size() != descriptor.block.size() ||
       descriptor.strides.size() != descriptor.block.size())
     field.fail("the shape, the strides and the block must have the same rank");
@@ -114,7 +120,7 @@ private:
   }
 
   NamedText readText(const JsonField &field) const {
-    return {field.text(), readFile(resolve(field))};
+    return {field.text(), readFileUpTo(resolve(field), maxTextBytes)};
   }
 
   static Dim3 readGrid(const JsonField &field) {
@@ -135,10 +141,7 @@ private:
   }
 
   std::vector<Argument> readArguments(const JsonField &list) {
-    std::vector<Argument> arguments;
-    for (const JsonField &field : list.items())
-      arguments.push_back(readArgument(field));
-    return arguments;
+    return list.readItems([&](const JsonField &field) { return readArgument(field); });
   }
 
   Argument readArgument(const JsonField &field) {
@@ -261,15 +264,22 @@ private:
 
 } // namespace
 
-Case readCase(const fs::path &folder) {
-  std::string file = folder / "case.json";
-  JsonField::Json json;
+JsonField::Json readJsonFile(const std::string &file) {
   try {
-    json = JsonField::Json::parse(readFile(file));
+    std::string text = readFileUpTo(file, maxJsonBytes);
+    checkNesting(text, file, Grammar::Json);
+    return JsonField::Json::parse(text);
+  } catch (const Unsupported &error) {
+    throw BadInput(error.place, error.cause);
   } catch (const JsonField::Json::exception &error) {
     // Drops the library's own error code.
     throw BadInput({file}, llvm::StringRef(error.what()).split("] ").second.str());
   }
+}
+
+Case readCase(const fs::path &folder) {
+  std::string file = folder / "case.json";
+  JsonField::Json json = readJsonFile(file);
   Case kase = CaseReader(folder).read({json, file});
   kase.origin = file;
   return kase;

@@ -50,6 +50,14 @@ public:
     return all;
   }
 
+  /// What `read` makes of each item.
+  auto readItems(const auto &read) const {
+    std::vector<decltype(read(*this))> all;
+    for (const JsonField &item : items())
+      all.push_back(read(item));
+    return all;
+  }
+
   std::string text() const {
     require(value.is_string(), "a string");
     return value.get<std::string>();
@@ -70,10 +78,7 @@ public:
   }
 
   std::vector<int64_t> integers(int64_t least = 0, int64_t most = INT64_MAX) const {
-    std::vector<int64_t> all;
-    for (const JsonField &item : items())
-      all.push_back(item.integer(least, most));
-    return all;
+    return readItems([&](const JsonField &item) { return item.integer(least, most); });
   }
 
   void require(bool holds, const std::string &expected) const {
@@ -89,5 +94,8 @@ private:
   std::string file;
   std::string path;
 };
+
+/// Throws BadInput for a file that is not JSON, or is too large or too deep to be one of a case's.
+JsonField::Json readJsonFile(const std::string &file);
 
 } // namespace trisect

@@ -1,7 +1,7 @@
 #include "corpus/Npy.h"
 
 #include "corpus/Values.h"
-#include "support/Error.h"
+#include "support/Limits.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SmallVector.h>
@@ -15,12 +15,21 @@ namespace trisect {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
+/// NumPy's own limits.
+constexpr size_t maxHeaderBytes = 10'000, maxRank = 64;
 
 /// NumPy's code for the type, less its byte order.
 std::string typeCode(ScalarType type) {
   bool native = type == ScalarType::F16 || type == ScalarType::F32 || type == ScalarType::F64;
   char kind = type == ScalarType::I1 ? 'b' : native ? 'f' : isSignedInteger(type) ? 'i' : 'u';
   return fmt::format("{}{}", kind, byteSize(type));
+}
+
+uint64_t bytesOf(ScalarType type, const std::vector<int64_t> &shape) {
+  uint64_t size = byteSize(type);
+  for (int64_t side : shape)
+    size = llvm::SaturatingMultiply<uint64_t>(size, side);
+  return size;
 }
 
 /// Calls `use` with an unsigned integer as large as the type.
@@ -53,6 +62,8 @@ public:
     for (llvm::StringRef side : llvm::split(field("shape", "\\(([0-9, ]*)\\)"), ','))
       if (!side.trim().empty() && side.trim().getAsInteger(10, sides.emplace_back()))
         throw BadInput({path}, fmt::format("its shape has the bad side '{}'", side.trim().str()));
+    if (sides.size() > maxRank)
+      throw BadInput({path}, fmt::format("its shape has more than {} sides", maxRank));
     return sides;
   }
 
@@ -68,6 +79,12 @@ private:
   llvm::StringRef text;
 };
 
+std::string readBufferFile(const fs::path &path) {
+  if (std::error_code error; fs::file_size(path, error) > memoryLimit() && !error)
+    throw Unsupported({path}, pastByteLimit("a buffer this large", memoryLimit()));
+  return readFile(path);
+}
+
 /// Removes the preamble and header from `file`, and returns the header.
 llvm::StringRef takeHeader(const fs::path &path, llvm::StringRef &file) {
   if (!file.consume_front(magic))
@@ -76,6 +93,8 @@ llvm::StringRef takeHeader(const fs::path &path, llvm::StringRef &file) {
   uint32_t length = 0;
   if (file.size() >= 2 + lengthBytes)
     std::memcpy(&length, file.data() + 2, lengthBytes);
+  if (length > maxHeaderBytes)
+    throw BadInput({path}, fmt::format("its header is longer than {} bytes", maxHeaderBytes));
   if (file.size() < 2 + lengthBytes + length)
     throw BadInput({path}, "truncated: the file ends inside its header");
   llvm::StringRef header = file.substr(2 + lengthBytes, length);
@@ -89,9 +108,7 @@ Array readElements(const fs::path &path, const Header &header, llvm::StringRef d
   if (header.isColumnMajor() && shape.size() > 1)
     throw BadInput({path}, "it is in Fortran order: save numpy.ascontiguousarray() of the buffer");
 
-  uint64_t size = byteSize(type);
-  for (int64_t side : shape)
-    size = llvm::SaturatingMultiply<uint64_t>(size, side);
+  uint64_t size = bytesOf(type, shape);
   if (data.size() != size)
     throw BadInput({path},
                    fmt::format("{}: its shape needs {} bytes of data, and it has {}",
@@ -103,9 +120,9 @@ Array readElements(const fs::path &path, const Header &header, llvm::StringRef d
 } // namespace
 
 Array Array::zeros(ScalarType type, std::vector<int64_t> shape) {
-  size_t size = byteSize(type);
-  for (int64_t side : shape)
-    size *= side;
+  uint64_t size = bytesOf(type, shape);
+  if (size > memoryLimit())
+    throw Unsupported({}, pastByteLimit("a buffer this large", memoryLimit()));
   return {type, std::move(shape), std::vector<std::byte>(size)};
 }
 
@@ -132,7 +149,7 @@ std::string Array::coordinatesOf(size_t index) const {
 }
 
 Array readNpy(const fs::path &path, ScalarType type) {
-  std::string contents = readFile(path);
+  std::string contents = readBufferFile(path);
   llvm::StringRef data = contents;
   Header header(path, takeHeader(path, data));
   if (!header.describes(type))
@@ -144,7 +161,7 @@ Array readNpy(const fs::path &path, ScalarType type) {
 
 Array readNumericNpy(const fs::path &path, std::optional<ScalarType> preferred) {
   using enum ScalarType;
-  std::string contents = readFile(path);
+  std::string contents = readBufferFile(path);
   llvm::StringRef data = contents;
   Header header(path, takeHeader(path, data));
   for (ScalarType type :

@@ -2,6 +2,7 @@
 
 #include "diff/JUnit.h"
 #include "diff/Report.h"
+#include "support/Limits.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/ArrayRef.h>
@@ -97,6 +98,8 @@ BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run) {
     keep(run());
   } catch (const Unsupported &error) {
     keep(unsupportedResult(error));
+  } catch (const std::bad_alloc &) {
+    keep(unsupportedResult(outOfMemory({entry.name})));
   } catch (const std::exception &error) {
     entry.summary = "bad input";
     entry.message = error.what();

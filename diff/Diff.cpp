@@ -98,6 +98,9 @@ private:
         return;
       }
       reference.reset();
+      // It ran out of steps, as every later stage would.
+      if (result.stages.back().fault)
+        return;
     }
   }
 

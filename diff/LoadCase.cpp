@@ -3,6 +3,7 @@
 #include "corpus/JsonField.h"
 #include "diff/Metadata.h"
 #include "diff/bare/MadeLaunch.h"
+#include "support/Limits.h"
 
 #include <fmt/ranges.h>
 
@@ -34,9 +35,7 @@ StagesByStem findStages(const fs::path &folder) {
 
 /// Reads the JSON that Triton's cache keeps beside the stages. Returns whether it names the target.
 bool readMetadata(const fs::path &file, Case &kase) {
-  auto json = JsonField::Json::parse(readFile(file), nullptr, false);
-  if (json.is_discarded())
-    throw BadInput({file}, "this is not valid JSON");
+  JsonField::Json json = readJsonFile(file);
   return applyMetadata(kase, {json, file});
 }
 
@@ -70,7 +69,7 @@ LoadedCase loadBare(const fs::path &origin, const std::vector<fs::path> &files,
   kase.origin = origin;
   std::vector<PastedIr> stages;
   for (const fs::path &file : files) {
-    stages.push_back(cleanPasted({file.filename(), readFile(file)}));
+    stages.push_back(cleanPasted({file.filename(), readFileUpTo(file, maxTextBytes)}));
     // Triton's own endings are right even where the text leaves doubt.
     if (files.size() > 1)
       stages.back().stage = parseStage(file.extension().string().substr(1)).value();

@@ -2,8 +2,7 @@
 
 #include "compiler/drivers/Pattern.h"
 #include "corpus/JsonField.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include "support/Limits.h"
 
 namespace trisect {
 namespace {
@@ -53,8 +52,10 @@ Argument argumentOfType(std::string name, std::string_view type) {
   if (!(*groups)[3].empty()) {
     argument.kind = Argument::Kind::Descriptor;
     HostDescriptor &descriptor = argument.descriptor;
-    for (llvm::StringRef side : llvm::split((*groups)[4], ','))
-      side.trim().getAsInteger(10, descriptor.block.emplace_back());
+    std::optional<std::vector<int64_t>> block = parseBlockShape((*groups)[4], ',');
+    if (!block)
+      throw Unsupported({}, fmt::format("'{}' has the type {}", argument.name, type));
+    descriptor.block = std::move(*block);
     descriptor.layout = (*groups)[6];
     // Until the caller knows better, the tensor is one block.
     descriptor.shape = descriptor.block;
@@ -92,7 +93,7 @@ bool applyMetadata(Case &kase, const JsonField &metadata) {
                                        map["block_size"].integers(1, 256)});
 
   // With warp specialisation, the metadata counts the warps that the compiler added.
-  static const Pattern askedFor(R"re(^module .*\.num-warps"? = ([0-9]+))re");
+  static const Pattern askedFor(R"re(^module .*\.num-warps"? = ([1-9][0-9]{0,2}) )re");
   if (auto layoutIr = compiled.stages.find(Stage::Ttgir); layoutIr != compiled.stages.end())
     if (auto found = askedFor.find(layoutIr->second.text))
       kase.options["num_warps"] = (*found)[1];

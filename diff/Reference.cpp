@@ -2,6 +2,7 @@
 
 #include "diff/Comparison.h"
 #include "diff/Engine.h"
+#include "support/Limits.h"
 
 namespace trisect {
 namespace {
@@ -29,6 +30,35 @@ StageOutcome unsupported(Stage stage, const PlacedError &error, bool isInvalid) 
           .isInvalid = isInvalid};
 }
 
+std::optional<Fault> stepLimitFault(const Case &kase, Stage stage, const RunOptions &options) {
+  Launch launch(kase);
+  std::optional<Fault> fault = runStage(stage, launch, options);
+  return fault && fault->kind == FaultKind::StepLimit ? fault : std::nullopt;
+}
+
+/// Bounds make a step far slower, so a plain run first finds out whether a long block ever ends.
+std::optional<Fault> runReference(const Case &kase, Stage stage, const RunOptions &options,
+                                  LegalOutputs &legal) {
+  if (isTileStage(stage)) {
+    RunOptions brief = options;
+    brief.stepLimit = 1'000'000;
+    std::optional<Fault> fault = findLegalOutputs(kase, stage, brief, legal);
+    if (!fault || fault->kind != FaultKind::StepLimit ||
+        (fault = stepLimitFault(kase, stage, options)))
+      return fault;
+  }
+  return findLegalOutputs(kase, stage, options, legal);
+}
+
+/// No one can tell an endless loop from a long one, so the limit is trisect's and not a verdict.
+StageOutcome outOfSteps(const Case &kase, Stage stage, const Fault &fault) {
+  StageOutcome outcome = faulted(kase, stage, Verdict::Unsupported, fault);
+  outcome.kind.reset();
+  outcome.message =
+      pastLimit("an endless loop, or one this long", RunOptions().stepLimit, "steps in a block");
+  return outcome;
+}
+
 } // namespace
 
 Reference::Reference(const Case &kase, unsigned jobs)
@@ -38,12 +68,17 @@ Reference::Reference(Case kase, Stage stage, unsigned jobs) : subject(std::move(
   auto outputs = std::make_unique<LegalOutputs>();
   try {
     RunOptions options{.jobs = jobs, .chip = chipFor(subject)};
-    if (std::optional<Fault> fault = findLegalOutputs(subject, stage, options, *outputs)) {
-      own = faulted(subject, stage, Verdict::Undefined, *fault);
+    if (std::optional<Fault> fault = runReference(subject, stage, options, *outputs)) {
+      own = fault->kind == FaultKind::StepLimit
+                ? outOfSteps(subject, stage, *fault)
+                : faulted(subject, stage, Verdict::Undefined, *fault);
       return;
     }
   } catch (const Unsupported &error) {
     own = unsupported(stage, error, false);
+    return;
+  } catch (const std::bad_alloc &) {
+    own = unsupported(stage, outOfMemory({textOf(subject, stage).name}), false);
     return;
   }
   legal = std::move(outputs);
@@ -75,12 +110,21 @@ StageOutcome Reference::judge(const Compiled &compiled, Stage stage) const {
     std::optional<Fault> fault = runStage(stage, launch, optionsFor(stage));
     if (!fault)
       return judge(stage, takeBuffers(launch));
+    // A SIMT reference doesn't count its steps. It must have ended far sooner to convict.
+    if (RunOptions brief = optionsFor(own.stage);
+        fault->kind == FaultKind::StepLimit && !isTileStage(own.stage)) {
+      brief.stepLimit /= 20;
+      if (stepLimitFault(subject, own.stage, brief))
+        return outOfSteps(variant, stage, *fault);
+    }
     bool isKernels = legal->possibleFault && legal->possibleFault->kind == fault->kind;
     return faulted(variant, stage, isKernels ? Verdict::Undefined : Verdict::Diverges, *fault);
   } catch (const Unsupported &error) {
     return unsupported(stage, error, false);
   } catch (const BadInput &error) {
     return unsupported(stage, error, true);
+  } catch (const std::bad_alloc &) {
+    return unsupported(stage, outOfMemory({textOf(variant, stage).name}), false);
   }
 }
 

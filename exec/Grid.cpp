@@ -1,5 +1,6 @@
 #include "exec/Grid.h"
 
+#include "support/Limits.h"
 #include "support/Parallel.h"
 
 #include <list>
@@ -10,6 +11,9 @@ namespace {
 
 /// As many blocks as the largest GPUs keep resident: a kernel that waits for more hangs there too.
 constexpr size_t maxResidentBlocks = 8192;
+constexpr uint64_t maxBlocks = 1 << 24;
+/// Once all blocks have polled for this many rounds, and this many times, they seem stuck for good.
+constexpr uint64_t roundsWhenStuck = 32768, pollsWhenStuck = 1 << 22;
 
 class BlockSequence {
 public:
@@ -56,6 +60,7 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
     std::unique_ptr<BlockRunner> runner;
   };
   std::list<Resident> residents, idle;
+  uint64_t idleRounds = 0;
   for (uint64_t next = 0; next < blocks.size() || !residents.empty();) {
     if (next < blocks.size() && residents.size() < maxResidentBlocks) {
       if (idle.empty())
@@ -64,10 +69,16 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
       residents.back().block = blocks[next++];
       residents.back().runner->start(residents.back().block);
     }
+    // The oldest then runs alone, since taking every block to its step limit would take hours.
+    bool isStuck = ++idleRounds > std::max(roundsWhenStuck, pollsWhenStuck / residents.size());
     for (auto resident = residents.begin(); resident != residents.end();) {
       auto current = resident++;
-      if (resume(*current->runner, current->block))
+      if (resume(*current->runner, current->block)) {
         idle.splice(idle.end(), residents, current);
+        idleRounds = 0;
+      }
+      if (isStuck)
+        break;
     }
   }
 }
@@ -88,6 +99,8 @@ void spread(GridProgram &program, const BlockSequence &blocks, std::vector<Memor
 std::optional<Fault> runGrid(GridProgram &program, Dim3 grid, DeviceMemory &memory,
                              const RunOptions &options) {
   BlockSequence blocks(grid, options.order);
+  if (blocks.size() > maxBlocks)
+    throw Unsupported({}, pastLimit("a grid this large", maxBlocks, "blocks"));
   size_t threads = program.communicates() ? 1 : std::min<uint64_t>(options.jobs, blocks.size());
   std::vector<MemoryPort> ports(std::max<size_t>(threads, 1), MemoryPort(memory));
 

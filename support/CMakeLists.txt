@@ -1,6 +1,9 @@
 trisect_library(support
+  CrashGuard.cpp
   FileLock.cpp
   Files.cpp
+  Limits.cpp
+  Nesting.cpp
   Parallel.cpp
   Process.cpp
   ScalarType.cpp

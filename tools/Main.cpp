@@ -1,4 +1,5 @@
 #include "diff/Verdict.h"
+#include "support/Limits.h"
 #include "tools/Subcommand.h"
 
 #include <CLI/App.hpp>
@@ -91,7 +92,7 @@ int runReportingErrors(int count, char **words) {
     fmt::print(stderr, "trisect: unsupported: {}\n", error.what());
     return exitNotJudged;
   } catch (const std::bad_alloc &) {
-    fmt::print(stderr, "trisect: out of memory\n");
+    fmt::print(stderr, "trisect: unsupported: {}\n", outOfMemory().what());
     return exitNotJudged;
   } catch (const std::exception &error) {
     fmt::print(stderr, "trisect: {}\n", error.what());
@@ -110,6 +111,7 @@ bool isForGit(std::span<char *> words) {
 
 int main(int count, char **words) {
   using namespace trisect;
+  enforceMemoryLimit();
   int status = runReportingErrors(count, words);
   return status == exitBadInput && isForGit({words, words + count}) ? exitAbortsBisect : status;
 }

@@ -44,7 +44,8 @@ private:
                        .checked = false};
     if (std::optional<Fault> fault = runStage(stage, launch, options)) {
       Place place{textOf(kase, stage).name, fault->culprit.site.line};
-      return stop(fmt::format("{}: {}", place.text(), describe(*fault)), exitFinding);
+      return stop(fmt::format("{}: {}", place.text(), describe(*fault)),
+                  fault->kind == FaultKind::StepLimit ? exitNotJudged : exitFinding);
     }
     return save(kase, takeBuffers(launch));
   }

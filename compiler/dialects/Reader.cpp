@@ -3,7 +3,11 @@
 #include "compiler/dialects/Encodings.h"
 #include "compiler/dialects/Spelling.h"
 #include "compiler/dialects/UpstreamDialects.h"
+#include "support/CrashGuard.h"
+#include "support/Limits.h"
+#include "support/Nesting.h"
 
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
@@ -16,9 +20,6 @@ using namespace mlir;
 
 namespace trisect {
 namespace {
-
-/// Triton's own limit on a tensor.
-constexpr int64_t maxElements = 1 << 20;
 
 /// Keeps the first error that MLIR reports while it lives.
 class FirstError : ScopedDiagnosticHandler {
@@ -80,8 +81,10 @@ void verifyType(Type type) {
   uint64_t size = 1;
   for (int64_t side : shape)
     size = llvm::SaturatingMultiply<uint64_t>(size, side);
-  if (size > maxElements || size == 0)
-    throw BadInput({}, fmt::format("a tensor must have from 1 to {} elements", maxElements));
+  if (size > maxTileElements || size == 0)
+    throw BadInput({}, fmt::format("a tensor must have from 1 to {} elements", maxTileElements));
+  if (tt::widthOf(type) == 0)
+    throw BadInput({}, "an integer must have at least one bit");
   if (!isView && !llvm::isPowerOf2_64(size))
     throw BadInput({}, "a tensor's sides must be powers of two");
 
@@ -97,6 +100,7 @@ void verifyType(Type type) {
 } // namespace
 
 TritonModule::TritonModule(const NamedText &ir) : name(ir.name) {
+  checkNesting(ir.text, name, Grammar::Mlir);
   DialectRegistry registry;
   registry.insert<tt::TileDialect, ttg::LayoutDialect, ttng::HopperDialect>();
   registerUpstreamDialects(registry);
@@ -104,9 +108,18 @@ TritonModule::TritonModule(const NamedText &ir) : name(ir.name) {
   context->printOpOnDiagnostic(false);
   // Ops make each other's types without naming the dialect.
   context->loadDialect<tt::TileDialect, ttg::LayoutDialect>();
-  parse(withPresentSpelling(ir.text));
-  module->walk(upgrade);
-  verify();
+  std::optional<std::string> crash = crashOf([&] {
+    parse(withPresentSpelling(ir.text));
+    module->walk(upgrade);
+    // The ops' verifiers count elements.
+    verifyTypes();
+    verify();
+  });
+  if (!crash)
+    return;
+  module.release();
+  llvm::BuryPointer(std::move(context));
+  throw BadInput({name}, fmt::format("MLIR can't read it, and crashes: {}", *crash));
 }
 
 void TritonModule::parse(const std::string &text) {
@@ -142,10 +155,15 @@ void TritonModule::verify() const {
   });
   if (FirstError error(context.get()); failed(mlir::verify(get())))
     throw BadInput({name, error.line}, error.message);
-
-  DenseSet<Type> verified;
-  for (auto [op, location] : locations) {
+  for (auto [op, location] : locations)
     op->setLoc(location);
+}
+
+void TritonModule::verifyTypes() const {
+  std::vector<Operation *> ops;
+  get().walk([&](Operation *op) { ops.push_back(op); });
+  DenseSet<Type> verified;
+  for (Operation *op : ops) {
     SmallVector<Type> types(op->getResultTypes());
     for (Region &region : op->getRegions())
       for (Block &block : region)

@@ -21,6 +21,7 @@ public:
 
 private:
   void parse(const std::string &text);
+  void verifyTypes() const;
   void verify() const;
 
   std::string name;

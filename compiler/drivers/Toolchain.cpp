@@ -87,6 +87,11 @@ Triton &Toolchain::Tools::tritonFor(const Case &kase) {
   // Only the user may name a program to run; a case may name no more than a release.
   if (!options.triton && !isReleaseName(name))
     throw BadInput({kase.origin}, "the case names no release of Triton: give --triton");
+  // Nor may it have Triton open files, as `extern_libs` and `ptx_options` could.
+  for (const auto &[option, value] : kase.options)
+    if (!options.triton && value.find('/') != std::string::npos)
+      throw BadInput({kase.origin},
+                     fmt::format("the option {} names a path: give --triton to allow it", option));
   std::lock_guard lock(mutex);
   if (auto known = tritons.find(name); known != tritons.end())
     return known->second;

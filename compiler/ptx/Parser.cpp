@@ -1,6 +1,7 @@
 #include "compiler/ptx/Parser.h"
 
 #include "compiler/ptx/Lexer.h"
+#include "support/Limits.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,7 +11,6 @@
 namespace trisect::ptx {
 namespace {
 
-constexpr unsigned maxNesting = 200;
 constexpr uint64_t maxElements = uint64_t{1} << 28;
 
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -58,7 +58,7 @@ private:
   struct Nested {
     explicit Nested(Parser &parser) : depth(++parser.depth) {
       if (depth > maxNesting)
-        throw BadInput(parser.place(), fmt::format("nested more than {} deep", maxNesting));
+        throw Unsupported(parser.place(), pastLimit("PTX nested this deep", maxNesting, "levels"));
     }
     ~Nested() { --depth; }
     unsigned &depth;
@@ -257,7 +257,7 @@ private:
       variable.isArray = true;
       variable.elements *= token.text == "]" ? 0 : std::min(integer(), maxElements + 1);
       if (variable.elements > maxElements)
-        throw Unsupported(place(), fmt::format("an array of more than {} elements", maxElements));
+        throw Unsupported(place(), pastLimit("an array this long", maxElements, "elements"));
     }
     if (accept("="))
       flatten(operand(), variable.initialiser);

@@ -2,6 +2,7 @@
 
 #include "compiler/drivers/Pattern.h"
 #include "support/Error.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -103,6 +104,13 @@ private:
     return declaration.parameters.emplace_back(Argument{std::move(name), kind, *type});
   }
 
+  std::vector<int64_t> blockShape(StringRef sides) const {
+    if (std::optional<std::vector<int64_t>> block = parseBlockShape(sides, 'x'))
+      return *block;
+    throw BadInput(place, fmt::format("a descriptor's block must have from 1 to {} elements",
+                                      maxTileElements));
+  }
+
   void readMlir() {
     static const Pattern parameter("^%([-A-Za-z0-9_.$]+) *: *(!tt\\.(ptr|tensordesc)<(tensor<)?)?"
                                    "(([0-9]+x)*)([A-Za-z0-9]*)");
@@ -122,16 +130,15 @@ private:
       argument.divisibility =
           std::max(1U, findNumber(list[i], "tt\\.divisibility = ([0-9]+)")
                            .value_or(isGeneric && (isInteger || kind == Kind::Pointer) ? 16 : 1));
-      for (StringRef side : llvm::split(parts[5].rtrim('x'), 'x'))
-        if (!side.empty())
-          side.getAsInteger(10, argument.descriptor.block.emplace_back());
+      if (kind == Kind::Descriptor)
+        argument.descriptor.block = blockShape(parts[5].rtrim('x'));
       // A descriptor's shape and strides follow it.
       i += 2 * argument.descriptor.block.size();
     }
     findAxes("get_program_id( {0}|.*axis = {1})");
     Pattern("tensor<([0-9x]+)x").replaceEach(text, [&](const Pattern::Groups &groups) {
       for (StringRef side : llvm::split(groups[1], 'x'))
-        if (int32_t length = 0; !side.getAsInteger(10, length))
+        if (int32_t length = 0; !side.getAsInteger(10, length) && length <= maxTileElements)
           declaration.longestSide = std::max<int64_t>(declaration.longestSide, length);
       return "";
     });

@@ -6,6 +6,7 @@ trisect_library(tile
   Interpreter.cpp
   MatrixProduct.cpp
   Operation.cpp
+  Size.cpp
   Tile.cpp
   Tracer.cpp
   bounds/Bound.cpp

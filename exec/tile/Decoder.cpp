@@ -3,12 +3,10 @@
 #include "exec/tile/Frame.h"
 #include "exec/tile/Supported.h"
 #include "exec/tile/ops/Ops.h"
+#include "support/Limits.h"
 
 namespace trisect::tile {
 namespace {
-
-constexpr size_t maxInstructions = 2'000'000;
-constexpr size_t maxNesting = 200;
 
 bool usesAsyncDots(const Region &region) {
   for (const Block &block : region)
@@ -22,9 +20,10 @@ bool usesAsyncDots(const Region &region) {
 /// The blocks that can be reached, each after those that dominate it.
 std::vector<size_t> reachableBlocks(const Region &region) {
   std::vector<size_t> order{0};
+  std::set<size_t> seen{0};
   for (size_t i = 0; i < order.size(); ++i)
     for (size_t successor : region[order[i]].operations.back().successors)
-      if (std::ranges::find(order, successor) == order.end())
+      if (seen.insert(successor).second)
         order.push_back(successor);
   return order;
 }
@@ -82,9 +81,6 @@ Slots Decoder::define(const std::vector<Value> &values) {
 }
 
 void Decoder::emit(Step step) {
-  if (program.instructions.size() == maxInstructions)
-    unsupported(
-        fmt::format("a kernel of more than {} ops, once its calls are inlined", maxInstructions));
   const Operation &op = *path.back();
   Site site = op.site;
   // A line of Triton's library says less than the user's line that called it.
@@ -186,7 +182,7 @@ void Decoder::decodeOperation(const Operation &op) {
   if (entry == opTable().end())
     unsupported("the op " + op.name());
   if (path.size() > maxNesting)
-    unsupported(fmt::format("calls or regions nested more than {} deep, or recursion", maxNesting));
+    unsupported(pastLimit("calls and regions nested this deep", maxNesting, "levels"));
   const OpDefinition &definition = entry->second;
 
   Slots operands = (*this)[op.operands];
@@ -295,6 +291,8 @@ Slots Decoder::decodeRegion(const Region &region, const Slots &arguments) {
 
 Slots Decoder::decodeCall(const Operation &call) {
   const Region &body = module.functions.find(call.text("callee"))->second.body;
+  if (std::ranges::count(path, &call) > 1)
+    unsupported("a recursive call of " + call.text("callee"));
   if (body.empty())
     unsupported("a call to the external function " + call.text("callee"));
   Slots results = decodeRegion(body, (*this)[call.operands]);

@@ -2,6 +2,7 @@
 
 #include "compiler/dialects/Encodings.h"
 #include "compiler/dialects/Reader.h"
+#include "exec/tile/Size.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/TypeUtilities.h>
@@ -65,20 +66,29 @@ public:
     module->file = source.placeOf(source.get()).file;
     source.get().walk([&](mlir::Operation *op) {
       if (auto warps = op->getAttrOfType<mlir::IntegerAttr>("ttg.num-warps"))
-        module->warps = warps.getInt();
+        module->warps = warpsOf(warps.getValue(), op);
       if (op->getName().getStringRef() != "tt.func")
         return;
       bool isPublic =
           mlir::SymbolTable::getSymbolVisibility(op) == mlir::SymbolTable::Visibility::Public;
       if (isPublic && kernelFile.empty())
         kernelFile = pythonPlace(op->getLoc()).file;
-      module->functions[mlir::SymbolTable::getSymbolName(op).str()] = {
-          siteOf(op), isPublic, importRegion(op->getRegion(0))};
+      std::string name = mlir::SymbolTable::getSymbolName(op).str();
+      if (module->functions.contains(name))
+        throw Unsupported(source.placeOf(op), "a second module with a function named " + name);
+      module->functions[name] = {siteOf(op), isPublic, importRegion(op->getRegion(0))};
     });
+    checkSize(*module);
     return module;
   }
 
 private:
+  int64_t warpsOf(const llvm::APInt &count, mlir::Operation *op) const {
+    if (count.isZero() || count.ugt(1024))
+      throw BadInput(source.placeOf(op), "num-warps must be from 1 to 1024");
+    return static_cast<int64_t>(count.getZExtValue());
+  }
+
   /// The innermost line in the kernel's own file, since Triton's library is rarely at fault.
   Place pythonPlace(mlir::Location location) const {
     Place best;
@@ -159,6 +169,8 @@ private:
 
   Region importRegion(mlir::Region &region) {
     Region imported;
+    for (auto [number, block] : llvm::enumerate(region))
+      blockNumbers[&block] = number;
     for (mlir::Block &block : region) {
       for (mlir::Operation &op : llvm::reverse(block))
         if (isDead(op))
@@ -172,6 +184,10 @@ private:
   }
 
   Operation importOperation(mlir::Operation &op) {
+    // No verifier has checked that another dialect's terminator gives what its region should.
+    if (op.hasTrait<mlir::OpTrait::IsTerminator>() &&
+        !llvm::is_contained({"tt", "ttg", "scf", "cf"}, op.getName().getDialectNamespace()))
+      throw Unsupported(source.placeOf(&op), "the op " + siteOf(&op).op);
     Operation imported{siteOf(&op), importValues(op.getOperands(), &op),
                        importValues(op.getResults(), &op)};
     mlir::NamedAttrList attributes(op.getDiscardableAttrDictionary());
@@ -181,8 +197,7 @@ private:
     for (mlir::Region &region : op.getRegions())
       imported.regions.push_back(importRegion(region));
     for (mlir::Block *successor : op.getSuccessors())
-      imported.successors.push_back(
-          std::distance(op.getParentRegion()->begin(), successor->getIterator()));
+      imported.successors.push_back(blockNumbers.at(successor));
     return imported;
   }
 
@@ -191,6 +206,7 @@ private:
   std::string kernelFile;
   llvm::DenseMap<mlir::Type, const ValueType *> types;
   llvm::DenseMap<mlir::Value, uint32_t> ids;
+  llvm::DenseMap<mlir::Block *, size_t> blockNumbers;
   llvm::DenseSet<mlir::Operation *> dead;
 };
 

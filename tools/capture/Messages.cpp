@@ -48,10 +48,7 @@ private:
   }
 
   std::vector<Argument> readArguments(const JsonField &list) {
-    std::vector<Argument> arguments;
-    for (const JsonField &field : list.items())
-      arguments.push_back(readArgument(field));
-    return arguments;
+    return list.readItems([&](const JsonField &field) { return readArgument(field); });
   }
 
   Argument readArgument(const JsonField &field) {

@@ -24,17 +24,26 @@ public:
     if (level == levels.size())
       return parseOperand();
     Expression left = parse(level + 1);
-    for (size_t count = 0; left && count < mostNesting; ++count) {
+    while (left) {
       auto found = llvm::find_if(levels[level], [&](const char *each) { return take(each); });
       if (found == levels[level].end())
         break;
-      left = {Kind::Call, *found, {std::move(left), parse(level + 1)}};
+      left = operation(*found, std::move(left), parse(level + 1));
     }
     return left;
   }
 
 private:
-  static constexpr size_t mostNesting = 100;
+  static constexpr size_t mostNesting = 100, mostOperators = 1000;
+
+  Expression operation(const char *name, Expression left, Expression right) {
+    if (++operators > mostOperators)
+      return {};
+    Expression call{Kind::Call, name};
+    call.items.push_back(std::move(left));
+    call.items.push_back(std::move(right));
+    return call;
+  }
 
   bool take(llvm::StringRef token) {
     text = text.ltrim(depth ? " \t\n" : " \t");
@@ -45,15 +54,15 @@ private:
     bool isNegated = take("-");
     take("&");
     Expression operand = parseAtom();
-    for (size_t count = 0; operand && count < mostNesting; ++count) {
+    while (operand) {
       if (operand.kind == Kind::Name && take("("))
         operand = parseItems(Kind::Call, operand.text, ")");
       else if (take("["))
-        operand = {Kind::Call, "[]", {std::move(operand), parseItems(Kind::Sequence, "", "]")}};
+        operand = operation("[]", std::move(operand), parseItems(Kind::Sequence, "", "]"));
       else
         break;
     }
-    return isNegated ? Expression{Kind::Call, "-", {{Kind::Number, "0"}, operand}} : operand;
+    return isNegated ? operation("-", {Kind::Number, "0"}, std::move(operand)) : std::move(operand);
   }
 
   Expression parseAtom() {
@@ -128,7 +137,7 @@ private:
   }
 
   llvm::StringRef &text;
-  size_t depth = 0;
+  size_t depth = 0, operators = 0;
 };
 
 std::optional<double> apply(llvm::StringRef function, double a) {
@@ -184,6 +193,13 @@ const Expression &Expression::item(size_t index) const {
 
 llvm::StringRef Expression::function() const {
   return kind == Kind::Call ? llvm::StringRef(text).substr(text.rfind('.') + 1) : "";
+}
+
+size_t Expression::height() const {
+  size_t tallest = 0;
+  for (const Expression &each : items)
+    tallest = std::max(tallest, each.height());
+  return tallest + 1;
 }
 
 Expression takeExpression(llvm::StringRef &text) { return Parser(text).parse(); }

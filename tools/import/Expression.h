@@ -39,6 +39,8 @@ struct Expression {
   explicit operator bool() const { return kind != Kind::Unknown; }
   /// A call's function, less its module: `reduction` for `triton_heuristics.reduction(…)`.
   llvm::StringRef function() const;
+  /// 1 if it has no items.
+  size_t height() const;
 };
 
 /// Reads an expression from the front of the text, and drops that from it.

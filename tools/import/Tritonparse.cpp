@@ -2,6 +2,8 @@
 #include "corpus/JsonField.h"
 #include "diff/LoadCase.h"
 #include "diff/Metadata.h"
+#include "support/Limits.h"
+#include "support/Nesting.h"
 #include "tools/import/Import.h"
 #include "tools/import/KernelText.h"
 
@@ -17,6 +19,8 @@ namespace trisect {
 namespace {
 
 using Json = JsonField::Json;
+
+constexpr uint64_t maxImportedBytes = uint64_t{1} << 30;
 
 /// Triton's name for a type that PyTorch or MLIR names.
 std::string tritonType(llvm::StringRef name) {
@@ -242,6 +246,12 @@ std::vector<Event> readEvents(const NamedText &trace, Import &import) {
     Place place{trace.name, ++number};
     if (line.trim().empty())
       continue;
+    try {
+      checkNesting(line, trace.name, Grammar::Json);
+    } catch (const Unsupported &error) {
+      import.failures.emplace_back("", place.text() + ": " + error.cause);
+      continue;
+    }
     // A process that was killed leaves half a line.
     if (Json json = Json::parse(line.begin(), line.end(), nullptr, false); json.is_object())
       events.push_back({std::move(json), place});
@@ -261,8 +271,11 @@ std::string readMaybeGzipped(const fs::path &path) {
   std::string contents;
   std::array<char, 1 << 16> block{};
   int count = 0;
-  while ((count = gzread(file, block.data(), block.size())) > 0)
+  while ((count = gzread(file, block.data(), block.size())) > 0) {
+    if (contents.size() + count > maxImportedBytes)
+      throw Unsupported({path}, pastByteLimit("a file this large, unpacked", maxImportedBytes));
     contents.append(block.data(), count);
+  }
   if (int error = Z_OK; count < 0)
     throw BadInput({}, fmt::format("can't read {}", gzerror(file, &error)));
   return contents;

@@ -68,14 +68,19 @@ const Wrapper::Use *Wrapper::definitionOf(const std::string &name, size_t line) 
 }
 
 auto Wrapper::follow(const std::string &name, size_t line, const auto &read) const {
-  constexpr size_t longestChain = 2000;
+  constexpr size_t mostDepth = 4000, mostFollowed = 100'000;
   const Use *definition = definitionOf(name, line);
   decltype(read(*definition)) result;
-  if (definition && following.size() < longestChain && !llvm::is_contained(following, definition)) {
-    following.push_back(definition);
-    result = read(*definition);
-    following.pop_back();
-  }
+  followed = following.empty() ? 0 : followed + 1;
+  if (!definition || depth > mostDepth || followed > mostFollowed ||
+      llvm::is_contained(following, definition))
+    return result;
+  size_t height = definition->expression.height();
+  following.push_back(definition);
+  depth += height;
+  result = read(*definition);
+  depth -= height;
+  following.pop_back();
   return result;
 }
 

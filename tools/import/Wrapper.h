@@ -38,7 +38,8 @@ public:
 private:
   void readLine(llvm::StringRef text, size_t line);
   const Use *definitionOf(const std::string &name, size_t line) const;
-  /// What `read` makes of the name's definition. Nothing if that leads back to the name.
+  /// What `read` makes of the name's definition. Nothing if that leads back to the name, or too
+  /// far.
   auto follow(const std::string &name, size_t line, const auto &read) const;
   std::optional<Tensor> viewOf(const Expression &call, size_t shape, size_t line) const;
 
@@ -46,6 +47,8 @@ private:
   std::multimap<std::string, Use> calls;
   std::vector<size_t> functionStarts{0};
   mutable std::vector<const Use *> following;
+  /// The heights of those definitions, and how many others the first of them has led to.
+  mutable size_t depth = 0, followed = 0;
 };
 
 } // namespace trisect

@@ -2,6 +2,7 @@
 
 #include "compiler/ptx/Parser.h"
 #include "exec/simt/instructions/Families.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -48,7 +49,7 @@ std::vector<std::byte> Assembler::initialContents(const ptx::Variable &variable,
   Type type = typeOf(variable);
   size_t step = type.totalBits() / 8;
   if (size > maxGlobalBytes)
-    builder.unsupported(fmt::format("a module variable of {} bytes", size));
+    builder.unsupported(pastByteLimit("a module variable this large", maxGlobalBytes));
   if (variable.initialiser.size() * step > size)
     builder.invalid(fmt::format("'{}' has more values than elements", variable.name));
   std::vector<std::byte> contents(size);
@@ -279,8 +280,10 @@ void Assembler::call(std::string_view name, llvm::ArrayRef<Symbol> results,
       function = candidate.name == name && candidate.body ? &candidate : function;
   if (!function)
     return callExternal(name, results, arguments);
-  if (frames.size() > maxCallDepth || std::ranges::count(frames, function, &Frame::function))
-    builder.unsupported(fmt::format("a recursive or very deep call of '{}'", name));
+  if (std::ranges::count(frames, function, &Frame::function))
+    builder.unsupported(fmt::format("a recursive call of '{}'", name));
+  if (frames.size() > maxCallDepth)
+    builder.unsupported(pastLimit("calls nested this deep", maxCallDepth, "levels"));
   if (results.size() != function->results.size() || arguments.size() != function->parameters.size())
     builder.invalid(fmt::format("this call doesn't fit the parameters of '{}'", name));
 

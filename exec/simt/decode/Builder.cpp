@@ -1,6 +1,7 @@
 #include "exec/simt/decode/Builder.h"
 
 #include "exec/simt/decode/Lanewise.h"
+#include "support/Limits.h"
 
 #include <utility>
 
@@ -10,10 +11,16 @@ namespace {
 using Kind = Instruction::Kind;
 
 /// Calls are inlined, so a short text can ask for any amount of code.
-constexpr size_t maxInstructions = 4'000'000;
+constexpr size_t maxInstructions = 2'000'000;
 constexpr uint32_t maxSlots = 200'000;
 constexpr uint64_t maxLocalBytes = 512 * 1024, maxParameterBytes = 32 * 1024;
 constexpr uint32_t livesThroughout = ~0u, neverUsed = ~0u - 1;
+
+void checkLength(const Builder &builder) {
+  if (std::max(builder.program->code.size(), builder.program->sites.size()) > maxInstructions)
+    builder.unsupported(
+        pastLimit("a kernel this long, with its calls inlined", maxInstructions, "instructions"));
+}
 
 } // namespace
 
@@ -24,7 +31,7 @@ void Builder::invalid(const std::string &cause) const { throw BadInput(place(), 
 
 Reg Builder::newRegister(unsigned bits) {
   if (registers.size() > 4 * maxInstructions)
-    unsupported("a kernel with so many registers");
+    unsupported(pastLimit("a kernel with this many values", 4 * maxInstructions, "registers"));
   registers.push_back({static_cast<uint8_t>(bits)});
   return {static_cast<uint32_t>(registers.size() - 1), bits > 32};
 }
@@ -61,8 +68,7 @@ std::optional<uint64_t> Builder::constantValue(Reg reg) const {
 }
 
 Instruction &Builder::append(Kind kind, llvm::ArrayRef<Reg> results, llvm::ArrayRef<Reg> sources) {
-  if (program->code.size() == maxInstructions || program->sites.size() > maxInstructions)
-    unsupported(fmt::format("a kernel of more than {} instructions", maxInstructions));
+  checkLength(*this);
   if (results.size() + sources.size() > 4096)
     unsupported("an instruction with so many operands");
   for (Reg reg : results)
@@ -156,6 +162,8 @@ void Builder::branchIf(Guard condition, Label target) {
 void Builder::exit() { applyGuard(append(Kind::Exit, {}, {})); }
 
 Label Builder::newLabel() {
+  // A call makes a label, even if the function makes no code.
+  checkLength(*this);
   labels.push_back(0);
   return {static_cast<uint32_t>(labels.size() - 1)};
 }
@@ -166,7 +174,7 @@ uint32_t Builder::allocate(uint32_t &used, uint64_t size, uint64_t alignment, ui
                            std::string_view space) const {
   uint64_t start = (used + alignment - 1) / alignment * alignment;
   if (size > limit || start + size > limit)
-    unsupported(fmt::format("more than {} bytes of {}", limit, space));
+    unsupported(pastLimit(fmt::format("this much {}", space), limit, "bytes"));
   used = start + size;
   return start;
 }
@@ -184,7 +192,7 @@ uint32_t Builder::allocateShared(uint64_t size, uint64_t alignment) {
 uint32_t Builder::addParameter(ParameterType type, uint64_t size, uint64_t alignment) {
   program->parameters.push_back(type);
   return program->parameterOffsets.emplace_back(
-      allocate(program->parameterBytes, size, alignment, maxParameterBytes, "parameters"));
+      allocate(program->parameterBytes, size, alignment, maxParameterBytes, "room for parameters"));
 }
 
 Reg Builder::dynamicShared(uint64_t alignment) {
@@ -266,7 +274,7 @@ void Builder::allocateRegisters(std::span<Reg> kept) {
     lastUse[reg.index] = livesThroughout;
   auto newSlot = [&](bool wide) {
     if (program->slotCount > maxSlots)
-      unsupported(fmt::format("a kernel with more than {} live registers", maxSlots));
+      unsupported(pastLimit("a kernel with this many live values", maxSlots, "registers"));
     return std::exchange(program->slotCount, program->slotCount + 1 + wide);
   };
 

@@ -287,9 +287,9 @@ std::string_view ptxOrder(llvm::AtomicOrdering order, bool reads, bool writes) {
 Regs strongAccess(Translator &t, std::string code, std::string_view order, llvm::Type *type,
                   const llvm::Value *pointer, llvm::ArrayRef<Regs> values) {
   auto widths = t.widthsOf(type);
-  unsigned bits = widths[0] * widths.size();
-  if (bits > 64)
+  if (type->isAggregateType() || widths[0] * widths.size() > 64)
     t.unsupportedType(type);
+  unsigned bits = widths[0] * widths.size();
   code.replace(code.find('*'), 1,
                fmt::format(".{}{}", order, ptxName(t.spaceOf(pointer->getType()))));
   llvm::SmallVector<Symbol, 4> operands{{t.b.newRegister(bits), bits},

@@ -2,11 +2,14 @@
 
 #include "compiler/drivers/DownLevel.h"
 #include "compiler/drivers/Pattern.h"
+#include "support/CrashGuard.h"
 #include "support/Error.h"
+#include "support/Nesting.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/SourceMgr.h>
 
 namespace trisect::simt {
@@ -62,10 +65,20 @@ std::string withoutConstantArithmetic(llvm::StringRef text) {
 } // namespace
 
 ParsedModule::ParsedModule(const NamedText &text) {
+  checkNesting(text.text, text.name, Grammar::Llvm);
+  std::optional<std::string> crash = crashOf([&] { read(text); });
+  if (!crash)
+    return;
+  llvm::BuryPointer(std::move(module));
+  llvm::BuryPointer(std::move(context));
+  throw BadInput({text.name}, fmt::format("LLVM can't read it, and crashes: {}", *crash));
+}
+
+void ParsedModule::read(const NamedText &text) {
   llvm::SMDiagnostic error;
   auto tryToParse = [&](const std::string &spelling) {
     locations = std::make_unique<llvm::AsmParserContext>();
-    return (module = parse(withPlainIntrinsics(spelling), context, error, locations.get())) !=
+    return (module = parse(withPlainIntrinsics(spelling), *context, error, locations.get())) !=
            nullptr;
   };
   std::string spelling = downLevelFloats(text.text);

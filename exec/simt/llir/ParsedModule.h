@@ -15,17 +15,19 @@ inline constexpr std::string_view nvvmPrefix = "llvm_nvvm.";
 /// that it doesn't know, so they are renamed to plain functions first.
 class ParsedModule {
 public:
-  /// Throws BadInput if the text doesn't parse or verify.
+  /// Throws BadInput if the text doesn't parse or verify, and Unsupported past a limit.
   explicit ParsedModule(const NamedText &text);
 
   /// 0 if not known.
   int lineOf(const llvm::Instruction &instruction) const;
   int lineOf(const llvm::Function &function) const;
 
-  llvm::LLVMContext context;
+  std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module;
 
 private:
+  void read(const NamedText &text);
+
   std::unique_ptr<llvm::AsmParserContext> locations;
 };
 

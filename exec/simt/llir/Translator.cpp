@@ -1,6 +1,7 @@
 #include "exec/simt/llir/Translator.h"
 
 #include "exec/simt/Simt.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
@@ -77,7 +78,7 @@ void Translator::unsupportedType(llvm::Type *type) const {
 
 Type Translator::typeOf(llvm::Type *type, bool isSigned) const {
   llvm::Type *scalar = type->getScalarType();
-  if (scalar->isPointerTy())
+  if (scalar->isPointerTy() && layout.getPointerTypeSizeInBits(scalar) <= 64)
     return integerType(layout.getPointerTypeSizeInBits(scalar), isSigned);
   if (scalar->isIntegerTy() && scalar->getIntegerBitWidth() <= 64)
     return integerType(scalar->getIntegerBitWidth(), isSigned);
@@ -94,7 +95,7 @@ llvm::SmallVector<unsigned, 4> Translator::widthsOf(llvm::Type *type) const {
   llvm::SmallVector<unsigned, 4> widths;
   auto append = [&](llvm::ArrayRef<unsigned> part, uint64_t times) {
     if (times > maxRegistersInValue || widths.size() + part.size() * times > maxRegistersInValue)
-      unsupportedType(type);
+      b.unsupported(pastLimit("a value this large", maxRegistersInValue, "registers"));
     while (times--)
       widths.append(part.begin(), part.end());
   };
@@ -235,7 +236,7 @@ Reg Translator::addressOfGlobal(const llvm::GlobalVariable &global) {
     b.unsupported(fmt::format("the external or private global '{}'", name));
   uint64_t size = layout.getTypeAllocSize(global.getValueType());
   if (size > maxGlobalBytes)
-    b.unsupported(fmt::format("a module variable of {} bytes", size));
+    b.unsupported(pastByteLimit("a module variable this large", maxGlobalBytes));
   std::vector<std::byte> contents(size);
   globals[&global] = b.undefined(64);
   writeInitialiser(global.getInitializer(), contents.data());
@@ -409,8 +410,10 @@ void Translator::translateBody() {
 }
 
 Regs Translator::inlineCall(const llvm::Function &function, const llvm::CallInst &call) {
-  if (frames.size() > maxCallDepth || std::ranges::count(frames, &function, &Frame::function))
-    b.unsupported(fmt::format("a recursive or very deep call of '{}'", function.getName().str()));
+  if (std::ranges::count(frames, &function, &Frame::function))
+    b.unsupported(fmt::format("a recursive call of '{}'", function.getName().str()));
+  if (frames.size() > maxCallDepth)
+    b.unsupported(pastLimit("calls nested this deep", maxCallDepth, "levels"));
   Frame frame{.function = &function, .end = b.newLabel(), .results = newRegisters(call.getType())};
   for (const llvm::Argument &parameter : function.args())
     frame.values[&parameter] = read(call.getArgOperand(parameter.getArgNo()));

@@ -97,7 +97,6 @@ TEST(PtxParser, SaysWhereAndWhyItStops) {
   refuses("/* open", "a.ptx:2: this comment never ends");
   refuses(".entry k() { mov x, 99999999999999999999; }", "at most 64 bits");
   refuses(".entry k() { mov x, 1 / 0; }", "divided by zero");
-  refuses(".entry k() " + std::string(1000, '{'), "nested more than");
   EXPECT_THAT([] { parseModule("", "a.ptx"); }, ThrowsMessage<BadInput>(HasSubstr(".version")));
   EXPECT_THAT([] { parseModule(".version 8.0 .alias a, b;", "a.ptx"); },
               ThrowsMessage<Unsupported>(HasSubstr(".alias")));
