@@ -3,6 +3,7 @@ project(trisect VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TRISECT_TESTS "Build the tests" ON)
 option(TRISECT_BENCHMARKS "Build the benchmarks" ON)
+option(TRISECT_FUZZERS "Link the parsers' fuzzer with libFuzzer" OFF)
 option(TRISECT_STATIC_LIBGIT2 "Link libgit2, what it needs, and SQLite statically" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

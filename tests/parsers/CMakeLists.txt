@@ -1,0 +1,10 @@
+if(TRISECT_FUZZERS)
+  add_executable(parser_fuzzer Fuzzer.cpp)
+  target_link_options(parser_fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  # Only compiled, so that it keeps up with the code that it calls.
+  add_library(parser_fuzzer OBJECT Fuzzer.cpp)
+  target_compile_options(parser_fuzzer PRIVATE -O0)
+endif()
+target_compile_definitions(parser_fuzzer PRIVATE TRISECT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(parser_fuzzer PRIVATE trisect_import trisect_reducer)
