@@ -73,9 +73,10 @@ unsigned CudaDriver::computeCapability() const {
 }
 
 void CudaDriver::loadKernel(const std::string &image, const std::string &name) {
-  void *context = nullptr, *module = nullptr;
-  call("cuDevicePrimaryCtxRetain", &context, device);
-  call("cuCtxSetCurrent", context);
+  if (!context) {
+    call("cuDevicePrimaryCtxRetain", &context, device);
+    call("cuCtxSetCurrent", context);
+  }
 
   char log[1024] = {};
   int options[] = {errorLogOption, errorLogSizeOption};
@@ -97,9 +98,10 @@ uint64_t CudaDriver::upload(const std::vector<std::byte> &bytes) const {
   return address;
 }
 
-void CudaDriver::download(uint64_t address, char *to, size_t size) const {
-  if (size > 0)
-    call("cuMemcpyDtoH_v2", to, address, size);
+void CudaDriver::takeBack(uint64_t address, std::vector<std::byte> &bytes) const {
+  if (!bytes.empty())
+    call("cuMemcpyDtoH_v2", bytes.data(), address, bytes.size());
+  call("cuMemFree_v2", address);
 }
 
 ParameterBytes CudaDriver::encode(const TensorMap &map) const {
@@ -126,5 +128,7 @@ void CudaDriver::launch(Dim3 grid, unsigned threads, unsigned sharedBytes,
 }
 
 void CudaDriver::awaitKernel() const { call("cuCtxSynchronize"); }
+
+void CudaDriver::unloadKernel() const { call("cuModuleUnload", module); }
 
 } // namespace trisect

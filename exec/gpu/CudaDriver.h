@@ -20,8 +20,7 @@ struct alignas(128) ParameterBytes {
   std::array<uint64_t, 16> words{};
 };
 
-/// The first device of the CUDA driver API. It frees nothing: its process is short-lived.
-/// Every function throws CudaError.
+/// The first device of the CUDA driver API. Every function throws CudaError.
 class CudaDriver {
 public:
   explicit CudaDriver(const std::string &library);
@@ -32,12 +31,14 @@ public:
   /// Takes a cubin or PTX, and must come before the functions below.
   void loadKernel(const std::string &image, const std::string &name);
   uint64_t upload(const std::vector<std::byte> &bytes) const;
-  void download(uint64_t address, char *to, size_t size) const;
+  /// Copies back what was uploaded, and frees it.
+  void takeBack(uint64_t address, std::vector<std::byte> &bytes) const;
   /// The map's base is an address on the device.
   ParameterBytes encode(const TensorMap &map) const;
   void launch(Dim3 grid, unsigned threads, unsigned sharedBytes,
               std::vector<ParameterBytes> parameters) const;
   void awaitKernel() const;
+  void unloadKernel() const;
 
 private:
   /// The arguments' types must be exactly those that the function takes.
@@ -45,7 +46,7 @@ private:
 
   void *handle;
   int device = 0;
-  void *kernel = nullptr;
+  void *context = nullptr, *module = nullptr, *kernel = nullptr;
 };
 
 } // namespace trisect

@@ -46,4 +46,7 @@ GpuRun runOnGpu(const Case &kase, const std::string &cubin = {}, const GpuOption
 /// Launches nothing: it finishes with the device, or says why there is none.
 GpuRun findGpu(const GpuOptions &options = {});
 
+/// Launches share a context until one fails. After this, the next has a new one.
+void forgetGpu();
+
 } // namespace trisect

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 namespace trisect {
 namespace {
 
@@ -87,6 +89,16 @@ TEST(Gpu, ReturnsFaultsAndHangs) {
     EXPECT_EQ(run.fault, kind) << kernel;
     EXPECT_EQ(run.device.name, "Mock GPU");
   }
+}
+
+TEST(Gpu, KeepsItsContextUntilAFault) {
+  auto count = [] { return wordsOf(runOnGpu(makeCase("count"), "", mock), 3); };
+  runOnGpu(makeCase("stray"), "", mock);
+  // The context must outlive the thread that first asked for it.
+  std::thread(count).join();
+  EXPECT_THAT(count(), testing::ElementsAre(2, 1, 1)) << "launches, buffers and modules";
+  runOnGpu(makeCase("stray"), "", mock);
+  EXPECT_THAT(count(), testing::ElementsAre(1, 1, 1));
 }
 
 TEST(Gpu, DoesNotCallARefusalAFault) {

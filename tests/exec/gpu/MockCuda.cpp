@@ -9,7 +9,9 @@
 namespace {
 
 std::string kernel;
-unsigned sharedLimit = 48 * 1024;
+bool isOptimised = false;
+unsigned sharedLimit = 0;
+uint64_t launches = 0, allocations = 0, modules = 0;
 
 template <typename Type> Type parameter(void **parameters, int index) {
   return *static_cast<Type *>(parameters[index]);
@@ -41,10 +43,18 @@ int cuDeviceGetAttribute(int *value, int attribute, int) {
 }
 
 int cuModuleLoadDataEx(void **, const char *image, unsigned, int *, char **values) {
+  ++modules;
+  sharedLimit = 48 * 1024;
+  isOptimised = !strstr(image, "-O0");
   if (strstr(image, ".entry") || strstr(image, "ELF"))
     return 0;
   strcpy(values[0], "not an image\nat all");
   return 200;
+}
+
+int cuModuleUnload(void *) {
+  --modules;
+  return 0;
 }
 
 int cuModuleGetFunction(void **, void *, const char *name) {
@@ -61,6 +71,13 @@ int cuFuncSetAttribute(void *, int attribute, int value) {
 
 int cuMemAlloc_v2(void **address, size_t size) {
   *address = malloc(size);
+  ++allocations;
+  return 0;
+}
+
+int cuMemFree_v2(void *address) {
+  free(address);
+  --allocations;
   return 0;
 }
 
@@ -86,6 +103,13 @@ int cuLaunchKernel(void *, unsigned x, unsigned y, unsigned z, unsigned threads,
   if (shared > sharedLimit)
     return 1;
   auto *out = parameter<uint64_t *>(parameters, 0);
+  ++launches;
+  if (kernel == "count") {
+    uint64_t fields[] = {launches, allocations, modules};
+    memcpy(out, fields, sizeof fields);
+  }
+  if (kernel == "seven_unless_optimised" && !isOptimised)
+    *out = 7;
   if (kernel == "describe")
     memcpy(out, parameters[1], 9 * sizeof(uint64_t));
   if (kernel == "report") {
