@@ -12,7 +12,8 @@ constexpr int signatureVersion = 1;
 std::string whatFailed(const DiffResult &result) {
   const StageOutcome *outcome = result.stage ? result.outcomeOf(*result.stage) : nullptr;
   if (result.kind) {
-    std::string op = result.origin ? familyOf(result.origin->op) : "";
+    // A GPU's run is not traced, so its origin is only the store that the reference made.
+    std::string op = result.origin && result.stage != Stage::Gpu ? familyOf(result.origin->op) : "";
     return fmt::format("{}{}{}", nameOf(*result.kind), op.empty() ? "" : " ", op);
   }
   if (result.compileFailure && result.compileFailure->stage == result.stage &&
