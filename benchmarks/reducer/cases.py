@@ -1,10 +1,10 @@
 """Reduces each of the given cases, and checks the result with `trisect diff`.
 
-usage: cases.py TRISECT OUT LATER_RELEASE CASE…
+usage: cases.py TRISECT OUT RELEASE,RELEASE,… CASE…
 
 A case that stores no stage is compiled by the release that it names, and one whose PTX came from
-llc by llc-16. Each result is also judged with the later release, or with llc-19. Prints one line of
-JSON for each case, and then the medians.
+llc by llc-16. Each result is also judged with the first later release of the list that gets the
+case right, or with llc-19. Prints one line of JSON for each case, and then the medians.
 """
 
 from __future__ import annotations
@@ -29,32 +29,39 @@ def cpu_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def measure(trisect: str, case: Path, out: Path, later: str) -> dict[str, Any]:
+def numbers(release: str) -> list[int]:
+    return [int(part) for part in release.split(".")]
+
+
+def measure(trisect: str, case: Path, out: Path, releases: list[str]) -> dict[str, Any]:
     compiled = json.loads((case / "case.json").read_text()).get("compiled", {})
-    flags, later_flags = [], ["--triton", later]
+    own = compiled.get("triton") or case.name.split("-")[1]
+    flags = [] if compiled.get("stages") else ["--triton", own]
+    later = [["--triton", each] for each in releases if numbers(each) > numbers(own)]
     if "llc" in compiled:
-        flags, later_flags = ["--llc", "llc-16"], ["--llc", "llc-19"]
-    elif not compiled.get("stages"):
-        flags = ["--triton", compiled.get("triton") or case.name.split("-")[1]]
+        flags, later = ["--llc", "llc-16"], [["--llc", "llc-19"]]
 
     began = cpu_seconds()
     result = ask(trisect, "reduce", str(case), "--out", str(out), *flags)
     result.update(case=f"{case.parent.name}/{case.name}", cpu=round(cpu_seconds() - began, 1))
-    if "error" not in result:
-        signatures = [ask(trisect, "diff", str(c), *flags).get("signature") for c in (case, out)]
-        result["same"] = signatures[0] == signatures[1]
-        result["later"] = [
-            ask(trisect, "diff", str(c), "--quick", *later_flags).get("verdict")
-            for c in (case, out)
-        ]
+    if "error" in result:
+        return result
+    signatures = [ask(trisect, "diff", str(c), *flags).get("signature") for c in (case, out)]
+    result["same"] = signatures[0] == signatures[1]
+    for tool in later:
+        if ask(trisect, "diff", str(case), "--quick", *tool).get("verdict") == "agree":
+            judged = ask(trisect, "diff", str(out), "--quick", *tool)
+            result["fixed"] = [tool[1], judged.get("verdict"), judged.get("message")]
+            break
     return result
 
 
 def main() -> None:
-    trisect, out, later, *cases = sys.argv[1:]
+    trisect, out, releases, *cases = sys.argv[1:]
     results = []
     for case in map(Path, cases):
-        results.append(measure(trisect, case, Path(out, case.parent.name, case.name), later))
+        folder = Path(out, case.parent.name, case.name)
+        results.append(measure(trisect, case, folder, releases.split(",")))
         print(json.dumps(results[-1]), flush=True)
     done = [result for result in results if "error" not in result]
     for key in ("before", "after", "tests", "seconds", "cpu") if done else ():
