@@ -6,6 +6,8 @@
 namespace trisect {
 namespace {
 
+constexpr const char *curedNote = "ptxas -O0 cures it.";
+
 /// A cubin runs only on the generation that it is for, but PTX for an older one suits a newer GPU.
 Case retargeted(Case kase, unsigned capability) {
   static const Pattern target("^\\.target[ \t]+sm_([0-9]+)(,|[ \t]|$)");
@@ -32,7 +34,7 @@ std::string tryUnoptimised(const GpuDevice &device, const Reference &reference,
   if (assembled.failure)
     return "ptxas -O0 fails: " + assembled.failure->message;
   StageOutcome outcome = judgeRun(reference, runOnGpu(kase, assembled.cubin));
-  return outcome.agrees()     ? "ptxas -O0 cures it."
+  return outcome.agrees()     ? curedNote
          : outcome.diverges() ? "ptxas -O0 doesn't cure it."
                               : "The cubin of ptxas -O0 can't be run: " + outcome.message;
 }
@@ -78,6 +80,10 @@ void judgeOnGpu(DiffResult &result, const Reference &reference, Toolchain &toolc
     result.kase.observed = {run.device.name, run.buffers};
   if (result.stages.back().diverges() && ptxIsRight && !assembled.cubin.empty())
     result.notes.push_back(tryUnoptimised(found.device, reference, toolchain));
+}
+
+bool isCuredUnoptimised(const DiffResult &result) {
+  return std::ranges::count(result.notes, curedNote) > 0;
 }
 
 } // namespace trisect

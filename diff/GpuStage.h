@@ -17,4 +17,7 @@ CompileResult assembleFor(const GpuDevice &device, const Case &kase, Toolchain &
 void judgeOnGpu(DiffResult &result, const Reference &reference, Toolchain &toolchain,
                 const GpuRun &found);
 
+/// Whether that went wrong, and came right with `ptxas -O0`.
+bool isCuredUnoptimised(const DiffResult &result);
+
 } // namespace trisect

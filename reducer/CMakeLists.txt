@@ -8,17 +8,21 @@ set(reductions
   reductions/DropDeadCode.cpp
   reductions/DropDoubles.cpp
   reductions/DropHints.cpp
+  reductions/DropLocations.cpp
   reductions/DropMasks.cpp
   reductions/DropOperations.cpp
   reductions/DropOptions.cpp
   reductions/DropWarps.cpp
   reductions/FlattenBranches.cpp
+  reductions/FlattenSlices.cpp
   reductions/InlineCalls.cpp
   reductions/PeelLoops.cpp
   reductions/ReplaceWithConstants.cpp
   reductions/ReplaceWithInputs.cpp
   reductions/ReplaceWithRanges.cpp
   reductions/ShrinkShapes.cpp
+  reductions/SimplifyCombiners.cpp
+  reductions/SimplifyConstants.cpp
   reductions/SimplifyData.cpp
   reductions/SimplifyLayouts.cpp
   reductions/SimplifyTypes.cpp
@@ -33,6 +37,7 @@ trisect_library(reducer
   Recording.cpp
   Reduce.cpp
   ir/GenericMlir.cpp
+  ir/LinearLayouts.cpp
   ir/LlvmLanguage.cpp
   ir/LlvmText.cpp
   ir/Program.cpp
@@ -46,8 +51,10 @@ trisect_library(reducer
   output/PythonText.cpp
   output/Script.cpp
   search/Answers.cpp
+  search/FrontEnd.cpp
   search/PassList.cpp
   search/Search.cpp
+  search/Soundness.cpp
   search/Start.cpp
   search/Tester.cpp
   ${reductions}

@@ -52,11 +52,31 @@ Draft::Draft(const Language &language, Case kase, Stage stage, const NamedText &
   launch.expect.reset();
 }
 
-void Draft::edit(const std::function<void(Operation &, Cursor &)> &visit) {
+std::set<Id> Draft::combiners() const {
+  std::set<Id> blocks;
+  std::function<void(const Region &)> add = [&](const Region &region) {
+    forEachBlock(region, [&](const Block &block) {
+      if (!blocks.insert(block.id).second)
+        return;
+      for (const Operation &op : block.operations)
+        if (const Function *callee = program.find(op.callee))
+          add(callee->body);
+    });
+  };
+  forEachOperation(program, [&](const Operation &op) {
+    if (hasCombiner(op))
+      add(op.regions.at(0));
+  });
+  return blocks;
+}
+
+void Draft::editAllBut(const std::set<Id> &blocks, const Visitor &visit) {
   std::vector<const Operation *> parents;
   std::function<void(Region &, const Function &)> editRegion = [&](Region &region,
                                                                    const Function &function) {
     for (Block &block : region) {
+      if (blocks.contains(block.id))
+        continue;
       std::vector<Operation> edited, after;
       for (Operation &op : block.operations) {
         parents.push_back(&op);

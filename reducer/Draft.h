@@ -7,6 +7,10 @@
 
 namespace trisect::reducer {
 
+inline bool hasCombiner(const Operation &op) {
+  return op.name == "tt.reduce" || op.name == "tt.scan";
+}
+
 /// Where an edit stands in the program.
 struct Cursor {
   Builder before, after;
@@ -34,8 +38,14 @@ public:
   /// Throws Unsupported if the language can't read the text. The language must outlive the draft.
   Draft(const Language &language, Case kase, Stage stage, const NamedText &ir);
 
-  /// Calls `visit` for each operation, inner ones before the one that holds them.
-  void edit(const std::function<void(Operation &, Cursor &)> &visit);
+  using Visitor = std::function<void(Operation &, Cursor &)>;
+  /// Calls `visit` for each operation outside `combiners`, inner ones before their holder.
+  void edit(const Visitor &visit) { editAllBut(combiners(), visit); }
+  /// Only for an edit that keeps what the code means.
+  void editEverywhere(const Visitor &visit) { editAllBut({}, visit); }
+  /// The blocks with which reductions and scans combine, and of the functions that those call. Most
+  /// edits there would let the order matter, which the language leaves to the compiler.
+  std::set<Id> combiners() const;
   /// Takes effect in `finish`.
   void replace(Value from, Value to) { replacements[from] = to; }
   /// Erases the operation at the cursor, whose results become these values.
@@ -69,6 +79,7 @@ public:
   std::set<Id> spared;
 
 private:
+  void editAllBut(const std::set<Id> &blocks, const Visitor &visit);
   Value addParameter(std::string_view stem, Argument argument, ValueInfo parameter);
 
   std::map<Value, Value> replacements;

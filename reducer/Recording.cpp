@@ -24,11 +24,13 @@ Recorded describe(Array contents, size_t count) {
 
 Recording record(Draft draft) {
   std::map<Value, std::string> bufferOf;
+  std::set<Value> addresses = draft.language->findAddresses(draft.program);
   size_t bytes = 0;
   draft.edit([&](Operation &op, Cursor &at) {
     for (Value value : op.results) {
       std::string type = draft.program.typeOf(value);
-      if (!at.isInKernel() || !draft.fitsMemory(type) || bytes > mostBytes)
+      if (!at.isInKernel() || !draft.fitsMemory(type) || addresses.contains(value) ||
+          bytes > mostBytes)
         continue;
       Array room = draft.roomFor(type, false);
       bytes += room.bytes.size();

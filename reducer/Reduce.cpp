@@ -1,7 +1,9 @@
 #include "reducer/Reduce.h"
 
+#include "diff/Report.h"
 #include "reducer/output/Folder.h"
 #include "reducer/output/Handover.h"
+#include "reducer/search/FrontEnd.h"
 #include "reducer/search/PassList.h"
 #include "reducer/search/Search.h"
 #include "reducer/search/Start.h"
@@ -17,7 +19,7 @@ using namespace reducer;
 using Clock = std::chrono::steady_clock;
 
 /// Raise it whenever answers on disk would mislead the search.
-constexpr int answersVersion = 1;
+constexpr int answersVersion = 2;
 
 class Reducer {
 public:
@@ -32,7 +34,7 @@ public:
     DiffResult judged = diff(kase, toolchain, {.jobs = options.jobs, .gpu = options.gpu});
     requireFinding(judged, options);
     if (!options.test && (judged.stage == Stage::Source || judged.stage == judged.reference))
-      leaveUnchanged(std::move(judged));
+      slice(std::move(judged));
     else
       search(judged);
     if (isFinding(result.finding.verdict))
@@ -52,9 +54,10 @@ private:
 
   void claim(const DiffResult &finding) {
     if (folder)
-      folder->claim(digestOf(finding.kase,
-                             fmt::format("{} {} {} {}", answersVersion, finding.kase.compiled.tools,
-                                         finding.signature, options.test.value_or(""))));
+      folder->claim(digestOf(finding.kase, fmt::format("{} {} {} {} {} {}", answersVersion,
+                                                       finding.kase.compiled.tools,
+                                                       finding.signature, options.letsOpChange,
+                                                       rightWith, options.test.value_or(""))));
   }
 
   void save(const DiffResult &finding) const {
@@ -62,20 +65,29 @@ private:
       folder->save(finding.kase);
   }
 
-  /// Only an outside answer convicts the front end, and that holds for this one kernel.
-  void leaveUnchanged(DiffResult judged) {
+  void slice(DiffResult judged) {
     claim(judged);
-    save(judged);
-    result.status = ReduceResult::Status::Unchanged;
     result.stage = *judged.stage;
-    result.before = result.after = countOperations(judged.kase, toolchain);
-    result.finding = std::move(judged);
+    if (std::optional<Sliced> sliced = sliceToWrongBuffer(judged, toolchain)) {
+      result.status = ReduceResult::Status::Sliced;
+      result.before = sliced->before;
+      result.after = sliced->after;
+      result.tests = sliced->tests;
+      result.finding = std::move(sliced->finding);
+    } else {
+      result.status = ReduceResult::Status::Unchanged;
+      result.before = result.after = countOperations(judged.kase, toolchain);
+      result.finding = std::move(judged);
+    }
+    save(result.finding);
   }
 
   void search(const DiffResult &judged) {
     Start start = findStart(judged, toolchain, options);
     result.stage = start.draft.stage;
     result.before = start.language->countOperations(start.draft.program);
+    if (options.against)
+      rightWith = describeToolchain(start.tester->judgeAgainst(start.draft.toCase()).kase);
     claim(start.finding);
     if (folder && !folder->hasCase())
       save(start.finding);
@@ -116,8 +128,8 @@ private:
   }
 
   void handOver() {
-    Handover handover{result, toolchain.options()};
-    if (result.status != ReduceResult::Status::Unchanged) {
+    Handover handover{.result = result, .tools = toolchain.options(), .rightWith = rightWith};
+    if (!result.keepsLaunch()) {
       report("cut the pass list", result.after, result.tests);
       PassRun cut = cutPassList(result.finding, toolchain, [&] { return isOutOfTime(); });
       Stage made = result.finding.stage.value();
@@ -134,6 +146,10 @@ private:
       handover.llc = toolchain.llcCall(result.finding.kase);
     for (const std::optional<NamedText> &file : {standaloneScript(handover), litTest(handover)})
       write(file);
+    // The trace in the report names lines of these.
+    for (const std::optional<NamedText> &ir : {result.finding.irBefore, result.finding.irAfter})
+      if (ir && result.finding.verdict == Verdict::Diverges && !ir->name.starts_with("kernel."))
+        write(ir);
     write(bugReport(handover));
   }
 
@@ -149,6 +165,7 @@ private:
   const ReduceOptions &options;
   Clock::time_point began = Clock::now();
   std::optional<Folder> folder;
+  std::string rightWith;
   ReduceResult result;
 };
 

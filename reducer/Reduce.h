@@ -22,6 +22,10 @@ struct ReduceOptions {
   fs::path out;
   /// Whether to launch on a real GPU, for a fault that only a GPU shows.
   bool gpu = false;
+  /// Whether the guilty operation, which `diff` can only guess at, may become another.
+  bool letsOpChange = false;
+  /// Tools that get the case right, and so must get each candidate right. They outlive the call.
+  Toolchain *against = nullptr;
   /// A shell command that exits with 0 for a case worth keeping, in place of the finding.
   std::optional<std::string> test;
   /// The IR to reduce, in place of the input of the guilty step.
@@ -35,7 +39,9 @@ struct ReduceResult {
     /// No reduction can take anything more away.
     Minimal,
     OutOfTime,
-    /// The fault is the front end's, and no IR comes before that.
+    /// No IR comes before the fault, so the kernel is only cut down to one wrong buffer.
+    Sliced,
+    /// Not even that can be done, as for a crash of the front end.
     Unchanged,
   };
 
@@ -52,6 +58,8 @@ struct ReduceResult {
   std::vector<std::string> passes;
   /// What was written beside the case, by name.
   std::vector<std::string> files;
+
+  bool keepsLaunch() const { return status == Status::Sliced || status == Status::Unchanged; }
 };
 
 /// Compiles and judges the case as `diff` does, and then reduces it. The result is the same for any

@@ -1,3 +1,4 @@
+#include "diff/Against.h"
 #include "diff/Report.h"
 #include "reducer/Reduce.h"
 #include "tools/Progress.h"
@@ -24,6 +25,9 @@ public:
     flags.push_back({"--stage", "STAGE", &stage, "Reduce this IR, not the guilty step's input"});
     flags.push_back(
         {"--time", "TIME", &time, "Stop after this long, such as 90s, with the best so far"});
+    flags.push_back(
+        {"--against", "TOOLCHAIN", &against, "Keep only what these get right: 3.9.0, llc-19"});
+    flags.push_back({"--any-op", "", &options.letsOpChange, "Let the guilty operation change"});
     flags.push_back({"--gpu", "", &options.gpu, "Launch on this machine's GPU too"});
     tools.declare(flags);
     input.declare(flags);
@@ -51,6 +55,12 @@ public:
 private:
   ReduceResult reduceWithProgress(const Case &kase) {
     Toolchain toolchain(tools.options);
+    std::optional<Toolchain> other;
+    if (against) {
+      options.against = &other.emplace(overridden(tools.options, *against));
+      if (!other->options().namesAnything())
+        throw BadInput({"--against"}, "it must name a tool to compile the candidates with");
+    }
     Progress progress;
     options.progress = [&](const ReduceProgress &now) {
       // Each halving takes about as long as the one before.
@@ -63,7 +73,7 @@ private:
   }
 
   std::string jsonOf(const ReduceResult &result) const {
-    constexpr std::array statuses{"minimal", "out-of-time", "unchanged"};
+    constexpr std::array statuses{"minimal", "out-of-time", "sliced", "unchanged"};
     return jsonText({{"format", jsonFormatVersion},
                      {"status", statuses[static_cast<size_t>(result.status)]},
                      {"stage", nameOf(result.stage)},
@@ -84,6 +94,8 @@ private:
             : fmt::format("Reduced {} from {} operations to {}, with {} tests in {:.1f} s.\n",
                           nameOf(result.stage), result.before, result.after, result.tests,
                           result.seconds);
+    if (result.status == Status::Sliced)
+      text += "Only `expect` shows the fault, so the Python and the inputs are left as they are.\n";
     if (result.status == Status::OutOfTime)
       text += "The time ran out. The same command goes on from here.\n";
     text += fmt::format("Verdict: {}\n", summaryOf(result.finding));
@@ -99,7 +111,7 @@ private:
   ToolchainFlags tools;
   ReduceOptions options;
   std::string out;
-  std::optional<std::string> stage, time;
+  std::optional<std::string> against, stage, time;
   bool json = false;
 };
 

@@ -1,4 +1,5 @@
 trisect_library(simt
+  Contention.cpp
   DecodePtx.cpp
   InlineAsm.cpp
   Simt.cpp

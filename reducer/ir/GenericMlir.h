@@ -13,7 +13,8 @@ namespace trisect::reducer {
 Program readGenericMlir(const NamedText &ir, const std::string &kernel);
 std::string printGenericMlir(const Program &program);
 
-/// For either form.
+/// These are for either form.
+inline bool hasLocations(std::string_view text) { return text.find(" loc(") != text.npos; }
 std::string withoutLocations(std::string_view text);
 
 } // namespace trisect::reducer

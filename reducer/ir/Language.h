@@ -4,6 +4,7 @@
 #include "corpus/Case.h"
 #include "reducer/ir/Program.h"
 
+#include <set>
 #include <span>
 
 namespace trisect::reducer {
@@ -77,8 +78,9 @@ public:
 
   /// Whether each thread has values of its own, rather than the block having tiles.
   virtual bool hasThreads() const { return true; }
-  /// Whether each value is made once, and each block ends in a terminator.
-  virtual bool isSsa() const { return true; }
+  /// The values that hold addresses though their types are plain numbers. What they are on the CPU
+  /// says nothing of what they are on a GPU.
+  virtual std::set<Value> findAddresses(const Program &) const { return {}; }
   virtual size_t countOperations(const Program &program) const;
 
   /// Apart from what its regions do.

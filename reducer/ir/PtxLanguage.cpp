@@ -211,7 +211,19 @@ public:
                        program.epilogue);
   }
 
-  bool isSsa() const override { return false; }
+  std::set<Value> findAddresses(const Program &program) const override {
+    static const Pattern source("^(ld\\.param\\.[bu]64 |(mov|cvta)\\.[^ ]* \3, [A-Za-z_$])");
+    std::set<Value> addresses;
+    auto isAddress = [&](Value value) { return addresses.contains(value); };
+    for (size_t known = -1; std::exchange(known, addresses.size()) != addresses.size();)
+      forEachOperation(program, [&](const Operation &op) {
+        bool makesNumber =
+            op.name.starts_with("ld") || op.name.starts_with("atom") || op.name.starts_with("setp");
+        if (source.find(op.text) || (!makesNumber && llvm::any_of(op.operands, isAddress)))
+          addresses.insert(op.results.begin(), op.results.end());
+      });
+    return addresses;
+  }
 
   Effect effectOf(const Operation &op) const override {
     StringRef text = op.text;

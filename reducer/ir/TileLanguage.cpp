@@ -1,4 +1,5 @@
 #include "reducer/ir/GenericMlir.h"
+#include "reducer/ir/LinearLayouts.h"
 #include "reducer/ir/TileTypes.h"
 #include "support/Error.h"
 
@@ -77,6 +78,19 @@ Value addresses(const Builder &at, const TileType &flat, Value base) {
 
 /// A bit takes a byte in memory.
 TileType stored(const TileType &type) { return type.element == "i1" ? type.of("i8") : type; }
+
+/// A warp that only repeats another goes. Failing that, registers take over what the last held.
+std::string withHalfTheWarps(StringRef text) {
+  std::optional<LinearLayout> layout = LinearLayout::parse(text);
+  if (!layout || layout->bases[2].empty())
+    return text.str();
+  auto &[registers, lanes, warps, blocks] = layout->bases;
+  auto gone =
+      std::ranges::find(warps.begin(), warps.end() - 1, std::vector<int64_t>(layout->rank()));
+  registers.push_back(*gone);
+  warps.erase(gone);
+  return layout->text();
+}
 
 class TileLanguage final : public Language {
 public:
@@ -184,7 +198,8 @@ public:
     program.epilogue =
         withEntry(program.epilogue, dialect + ".num-warps", fmt::format("{} : i32", warps / 2));
     editTypes(program, [](StringRef text) {
-      return editLists(text, "warpsPerCTA", [](StringRef list) {
+      std::string edited = editLayouts(text, "linear", withHalfTheWarps);
+      return editLists(edited, "warpsPerCTA", [](StringRef list) {
         std::vector<int64_t> counts = numbersIn(list);
         *std::ranges::max_element(counts) /= 2;
         return listOf(counts);

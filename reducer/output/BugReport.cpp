@@ -1,3 +1,4 @@
+#include "corpus/Values.h"
 #include "diff/Engine.h"
 #include "diff/Report.h"
 #include "reducer/ir/Text.h"
@@ -17,6 +18,98 @@ std::string fenced(StringRef text, std::string_view language = "text") {
   return fmt::format("{0}{1}\n{2}\n{0}\n\n", fence, language, text.rtrim().str());
 }
 
+std::string title(const DiffResult &finding) {
+  bool isValue = finding.kind == Symptom::Value;
+  std::string what = !finding.kind ? "Crash"
+                     : isValue     ? "Wrong result"
+                                   : fmt::format("Wrong code ({})", nameOf(*finding.kind));
+  if (finding.kind && finding.origin && !finding.origin->op.empty() &&
+      finding.stage != Stage::Gpu && finding.stage != finding.reference)
+    what += fmt::format(" for `{}`", finding.origin->op);
+  if (!finding.pass.empty())
+    return fmt::format("{} in `{}`", what, finding.pass);
+  return fmt::format("{} in making {}", what, nameOf(*finding.stage));
+}
+
+std::string versions(const Handover &handover) {
+  const DiffResult &finding = handover.finding();
+  std::string text = "Seen with: " + describeToolchain(finding.kase);
+  if (finding.verdict == Verdict::Diverges)
+    text += finding.kase.observed && finding.stage == Stage::Gpu
+                ? ", on " + finding.kase.observed->device
+                : ", by running the compiler's output on the CPU";
+  if (!handover.rightWith.empty())
+    text += "\nRight with: " + handover.rightWith;
+  return fenced(text);
+}
+
+std::string contentsOf(const Array &array) {
+  constexpr size_t mostListed = 16;
+  std::vector<std::string> first, nonzero;
+  bool isUniform = true;
+  for (size_t index = 0; index < array.size(); ++index) {
+    uint64_t bits = array.bitsAt(index);
+    isUniform &= bits == array.bitsAt(0);
+    if (index < mostListed)
+      first.push_back(formatScalar(array.type, bits));
+    if (bits != 0 && nonzero.size() <= mostListed / 2)
+      nonzero.push_back(fmt::format("[{}] = {}", index, formatScalar(array.type, bits)));
+  }
+  if (isUniform && array.size() > 1)
+    return "all " + first[0];
+  if (array.size() > mostListed && nonzero.size() <= mostListed / 2)
+    return "all 0 but " + llvm::join(nonzero, ", ");
+  return llvm::join(first, ", ") + (array.size() > mostListed ? ", …" : "");
+}
+
+std::string launch(const Case &kase) {
+  std::string text =
+      fmt::format("grid = {}, num_warps = {}", fmt::join(kase.grid, " x "), kase.numWarps());
+  for (const auto &[name, value] : kase.options)
+    if (name != "num_warps")
+      text += fmt::format(", {} = {}", name, value);
+  for (const Argument *argument : kase.passedArguments())
+    text += fmt::format(
+        "\n{}: {} {}", argument->name, argument->typeName(),
+        argument->data ? fmt::format("{} = {}", argument->data->shape, contentsOf(*argument->data))
+        : argument->addressesBuffer() ? "in " + argument->viewOf
+                                      : "= " + formatScalar(argument->type, argument->bits));
+  return "The launch, with its arguments in order:\n\n" + fenced(text);
+}
+
+std::string kernel(const Handover &handover) {
+  const ReduceResult &result = handover.result;
+  const Case &kase = handover.kase();
+  std::string text;
+  if (handover.startsFromPython())
+    text = fenced(kase.python->text, "python");
+  if (!text.empty() && result.status == ReduceResult::Status::Sliced)
+    text += "The part of the front end's IR that makes the wrong buffer:\n\n";
+  if (kase.compiled.stages.contains(result.stage))
+    text += fenced(handover.irOf(result.stage), isTileStage(result.stage)     ? "mlir"
+                                                : result.stage == Stage::Llir ? "llvm"
+                                                                              : "text");
+  return text + launch(kase);
+}
+
+std::string expectedAndActual(const DiffResult &finding) {
+  std::string table;
+  for (const WrongBuffer &buffer : finding.outcomeOf(*finding.stage)->wrongBuffers) {
+    table += fmt::format("{}: {} of {} wrong\n{:<16} {:<24} actual\n", buffer.name, buffer.wrong,
+                         counted(buffer.size, "element"), "", "expected");
+    for (const WrongElement &element : buffer.elements)
+      table += fmt::format("{:<16} {:<24} {}\n", buffer.name + element.coordinates,
+                           element.expected, element.got);
+    table += "\n";
+  }
+  if (!table.empty())
+    return fenced(table);
+  return (finding.verdict == Verdict::Crash
+              ? "The kernel should compile. Instead:\n\n"
+              : "The kernel should run without a fault, as the IR above does. Instead:\n\n") +
+         fenced(finding.message);
+}
+
 std::string commands(const Handover &handover) {
   const std::vector<std::string> &files = handover.result.files;
   std::string text;
@@ -24,6 +117,8 @@ std::string commands(const Handover &handover) {
     text += handover.finding().verdict == Verdict::Crash && !handover.startsFromPython()
                 ? "python repro.py  # needs no GPU\n"
                 : "python repro.py  # on a GPU; exits with 1 while the bug is there\n";
+  if (llvm::is_contained(files, "repro.mlir"))
+    text += tritonOptCommand(handover, "repro.mlir") + "\n";
 
   ToolchainOptions tools = handover.tools;
   auto release = handover.kase().compiled.tools.find("triton");
@@ -36,75 +131,29 @@ std::string commands(const Handover &handover) {
        {std::pair{"--triton", tools.triton}, {"--llc", tools.llc}, {"--ptxas", tools.ptxas}})
     if (value)
       text += fmt::format(" {} {}", flag, shellWord(*value));
-  return text +
-         (handover.kase().observed && handover.finding().stage == Stage::Gpu ? " --gpu" : "");
+  if (handover.kase().observed && handover.finding().stage == Stage::Gpu)
+    text += " --gpu";
+  return fenced(text, "sh");
 }
 
-std::string launch(const Case &kase) {
-  std::string text =
-      fmt::format("grid = {}, num_warps = {}", fmt::join(kase.grid, " x "), kase.numWarps());
-  for (const auto &[name, value] : kase.options)
-    if (name != "num_warps")
-      text += fmt::format(", {} = {}", name, value);
-  for (const Argument *argument : kase.passedArguments())
-    text += fmt::format("\n{}: {} {}", argument->name, argument->typeName(),
-                        argument->data ? fmt::format("{}", argument->data->shape)
-                        : argument->addressesBuffer()
-                            ? "in " + argument->viewOf
-                            : "= " + formatScalar(argument->type, argument->bits));
-  return text;
-}
-
-std::string expectedAndActual(const DiffResult &finding) {
-  std::string expected, actual;
-  for (const WrongBuffer &buffer : finding.outcomeOf(*finding.stage)->wrongBuffers) {
-    for (const WrongElement &element : buffer.elements) {
-      expected += fmt::format("{}{} = {}\n", buffer.name, element.coordinates, element.expected);
-      actual += fmt::format("{}{} = {}\n", buffer.name, element.coordinates, element.got);
-    }
-    actual += fmt::format("{} of the {} elements of {} are wrong\n", buffer.wrong, buffer.size,
-                          buffer.name);
-  }
-  if (expected.empty())
-    return fmt::format("## Expected\n\n{}\n\n## Actual\n\n{}",
-                       finding.verdict == Verdict::Crash
-                           ? "The kernel compiles."
-                           : "The kernel runs without a fault, as its input IR does.",
-                       fenced(finding.message));
-  return "## Expected\n\n" + fenced(expected) + "## Actual\n\n" + fenced(actual);
-}
-
-std::string title(const DiffResult &finding) {
-  std::string what = finding.verdict == Verdict::Crash ? "Crash" : "Wrong code";
-  if (!finding.pass.empty())
-    return fmt::format("{} in `{}`", what, finding.pass);
-  return fmt::format("{} in making {}", what, nameOf(*finding.stage));
+/// Less what the report has already said.
+std::string diagnosis(DiffResult finding) {
+  for (StageOutcome &outcome : finding.stages)
+    outcome.wrongBuffers.clear();
+  if (finding.stage != Stage::Gpu)
+    finding.notes.clear();
+  return fenced(StringRef(textReport(finding)).split("\n\n").second);
 }
 
 } // namespace
 
 NamedText bugReport(const Handover &handover) {
   const DiffResult &finding = handover.finding();
-  const ReduceResult &result = handover.result;
-  const Case &kase = finding.kase;
-
-  std::string text =
-      "# " + title(finding) + "\n\n## Versions\n\n" + fenced(describeToolchain(kase));
-  text += "## To reproduce\n\n" + fenced(commands(handover), "sh");
-  if (handover.startsFromPython())
-    text += fenced(kase.python->text, "python");
-  else if (kase.compiled.stages.contains(result.stage))
-    text += fenced(handover.irOf(result.stage), isTileStage(result.stage)     ? "mlir"
-                                                : result.stage == Stage::Llir ? "llvm"
-                                                                              : "text");
-  text += fenced(launch(kase));
-  if (!result.passes.empty())
-    text += "These passes are enough:\n\n" + fenced(llvm::join(handover.pipeline, "\n"));
-  text += expectedAndActual(finding);
-  text += fmt::format("## Diagnosis\n\nFrom trisect, which ran each stage {}.\n\n",
-                      finding.stage == Stage::Gpu && kase.observed ? "but the last on the CPU"
-                                                                   : "on the CPU");
-  text += fenced(textReport(finding));
+  std::string text = fmt::format(
+      "# {}\n\n{}## Kernel\n\n{}## Expected and actual\n\n{}## To reproduce\n\n{}", title(finding),
+      versions(handover), kernel(handover), expectedAndActual(finding), commands(handover));
+  if (finding.verdict == Verdict::Diverges)
+    text += "## Where it goes wrong\n\nAs `trisect diff` traces it:\n\n" + diagnosis(finding);
   text.pop_back();
   return {"report.md", std::move(text)};
 }

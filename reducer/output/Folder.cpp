@@ -59,7 +59,10 @@ void Folder::save(const Case &kase) const {
   prefixPaths(json, spare.lexically_relative(path).string() + "/", false);
   write("case.json", json.dump(1));
 
-  for (const char *name : {"inputs", "gpu", "expect", "kernel.py"})
+  // What went with an earlier result would mislead.
+  for (const char *name :
+       {"inputs", "gpu", "expect", "kernel.py", "report.md", "repro.py", "repro.mlir", "repro.ll",
+        "before.mlir", "after.mlir", "before.ll", "after.ll"})
     fs::remove_all(path / name);
   for (std::string_view stage : stageNames)
     fs::remove(path / fmt::format("kernel.{}", stage));

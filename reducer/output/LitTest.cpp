@@ -61,10 +61,15 @@ std::string commented(std::string_view text, std::string_view marker) {
   return result;
 }
 
+std::string tritonOptCommand(const Handover &handover, std::string_view file) {
+  std::string pipeline = "builtin.module(" + llvm::join(handover.pipeline, ",") + ")";
+  return fmt::format("triton-opt {} --pass-pipeline={}", file, shellWord(pipeline));
+}
+
 std::optional<NamedText> litTest(const Handover &handover) {
   const DiffResult &finding = handover.finding();
   const Case &kase = finding.kase;
-  if (handover.result.status == ReduceResult::Status::Unchanged || finding.stage == Stage::Gpu)
+  if (handover.result.keepsLaunch() || finding.stage == Stage::Gpu)
     return std::nullopt;
 
   if (finding.stage == Stage::Ptx) {
@@ -82,10 +87,9 @@ std::optional<NamedText> litTest(const Handover &handover) {
                     "");
   if (handover.pipeline.empty())
     return std::nullopt;
-  std::string pipeline = "builtin.module(" + llvm::join(handover.pipeline, ",") + ")";
   Stage input = std::prev(kase.compiled.stages.lower_bound(*finding.stage))->first;
-  return makeTest(handover, "triton-opt %s --pass-pipeline=" + shellWord(pipeline),
-                  handover.irOf(input), true, withoutLocations(handover.cutOutput));
+  return makeTest(handover, tritonOptCommand(handover, "%s"), handover.irOf(input), true,
+                  withoutLocations(handover.cutOutput));
 }
 
 } // namespace trisect::reducer

@@ -30,6 +30,8 @@ public:
   /// `earlier` has the values that are in scope, in order.
   void visit(const Region &region, std::vector<Value> earlier) {
     for (const Block &block : region) {
+      if (combiners.contains(block.id))
+        continue;
       size_t outer = earlier.size();
       llvm::append_range(earlier, block.arguments);
       for (const Operation &op : block.operations) {
@@ -50,13 +52,15 @@ public:
       return;
     std::vector<Value> others = ancestorsLike(value, draft.program, definitions);
     // An address keeps its buffer: were an input to be written too, threads would race for it.
-    size_t most = others.size() + (draft.language->numbersOf(type) ? mostNeighbours : 0);
+    size_t most =
+        others.size() +
+        (draft.language->numbersOf(type) && !addresses.contains(value) ? mostNeighbours : 0);
     for (Value other : llvm::reverse(earlier))
       if (others.size() < most && draft.program.typeOf(other) == type &&
           !llvm::is_contained(others, other))
         others.push_back(other);
     for (Value other : others)
-      if (chooser.wants(value, other))
+      if (addresses.contains(value) == addresses.contains(other) && chooser.wants(value, other))
         draft.replace(value, other);
   }
 
@@ -64,6 +68,8 @@ public:
   Chooser &chooser;
   std::vector<unsigned> uses = countUses(draft.program);
   std::vector<const Operation *> definitions = findDefinitions(draft.program);
+  std::set<Id> combiners = draft.combiners();
+  std::set<Value> addresses = draft.language->findAddresses(draft.program);
 };
 
 } // namespace

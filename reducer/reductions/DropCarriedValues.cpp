@@ -58,7 +58,7 @@ void dropWhileOperand(Draft &draft, Operation &op, size_t index) {
 
 void dropCarriedValues(Draft &draft, Chooser &chooser) {
   draft.edit([&](Operation &op, Cursor &) {
-    bool combines = (op.name == "tt.reduce" || op.name == "tt.scan") && op.results.size() > 1;
+    bool combines = hasCombiner(op) && op.results.size() > 1;
     bool carries = op.name == "scf.for" || op.name == "scf.while" || op.name == "scf.if";
     for (size_t index = op.results.size(); (combines || carries) && index-- > 0;)
       if (chooser.wants(op.results[index]))

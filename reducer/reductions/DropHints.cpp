@@ -5,7 +5,7 @@
 namespace trisect::reducer {
 
 void dropHints(Draft &draft, Chooser &chooser) {
-  draft.edit([&](Operation &op, Cursor &) {
+  draft.editEverywhere([&](Operation &op, Cursor &) {
     Operation plain{.name = op.name, .text = op.text, .attributes = op.attributes};
     draft.language->dropHints(plain);
     if ((plain.text != op.text || plain.attributes != op.attributes) && chooser.wants(op.id))

@@ -5,10 +5,16 @@ namespace trisect::reducer {
 
 void dropOperations(Draft &draft, Chooser &chooser) {
   std::vector<unsigned> uses = countUses(draft.program);
-  draft.edit([&](Operation &op, Cursor &at) {
+  // PTX may set a register more than once, and then any one of the settings may be needless.
+  std::vector<unsigned> settings(uses.size());
+  forEachOperation(draft.program, [&](const Operation &op) {
+    for (Value result : op.results)
+      ++settings[result];
+  });
+  auto isNeeded = [&](Value result) { return uses[result] && settings[result] == 1; };
+  draft.editEverywhere([&](Operation &op, Cursor &at) {
     if (draft.language->effectOf(op) < Effect::Control &&
-        std::ranges::none_of(op.results, [&](Value result) { return uses[result]; }) &&
-        chooser.wants(op.id))
+        std::ranges::none_of(op.results, isNeeded) && chooser.wants(op.id))
       at.erase();
   });
 }

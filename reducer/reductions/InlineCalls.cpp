@@ -5,7 +5,7 @@ namespace trisect::reducer {
 
 void inlineCalls(Draft &draft, Chooser &chooser) {
   const Program original = draft.program;
-  draft.edit([&](Operation &op, Cursor &at) {
+  draft.editEverywhere([&](Operation &op, Cursor &at) {
     const Function *callee = original.find(op.callee);
     if (!callee || callee->body.size() != 1 || callee->name == at.function.name ||
         !chooser.wants(op.id))

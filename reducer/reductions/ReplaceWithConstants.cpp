@@ -6,11 +6,12 @@ namespace trisect::reducer {
 
 void replaceWithConstants(Draft &draft, Chooser &chooser) {
   std::vector<unsigned> uses = countUses(draft.program);
+  std::set<Value> addresses = draft.language->findAddresses(draft.program);
   draft.edit([&](Operation &op, Cursor &at) {
     for (Value value : op.results) {
       std::string type = draft.program.typeOf(value);
       std::optional<Numbers> numbers = draft.language->numbersOf(type);
-      if (!numbers || !uses[value] || op.name == "arith.constant")
+      if (!numbers || !uses[value] || addresses.contains(value) || op.name == "arith.constant")
         continue;
       std::vector<std::vector<uint64_t>> constants{{0}, {bitsOfValue(numbers->type, 1)}};
       if (const Recorded *recorded = chooser.facts.recorded(value)) {

@@ -4,14 +4,11 @@
 namespace trisect::reducer {
 namespace {
 
-Value inputFor(Draft &draft, const Builder &at, const std::string &type, const Recorded &recorded) {
-  const Language &language = *draft.language;
-  if (recorded.isUniform && language.parameterFor(type, false))
-    return language.spread(at, type, draft.addScalar(type, recorded.first[0]));
+Value loadOf(Draft &draft, const Builder &at, const std::string &type, const Recorded &recorded) {
   Array data = draft.roomFor(type, recorded.isShared);
   std::copy_n(recorded.contents.bytes.begin(), data.bytes.size(), data.bytes.begin());
-  return language.load(at, type, draft.addBuffer("input", type, std::move(data)),
-                       recorded.isShared);
+  return draft.language->load(at, type, draft.addBuffer("input", type, std::move(data)),
+                              recorded.isShared);
 }
 
 } // namespace
@@ -20,9 +17,15 @@ void replaceWithInputs(Draft &draft, Chooser &chooser) {
   draft.edit([&](Operation &op, Cursor &at) {
     for (Value value : op.results) {
       std::string type = draft.program.typeOf(value);
-      const Recorded *recorded = op.operands.empty() ? nullptr : chooser.facts.recorded(value);
-      if (recorded && chooser.wants(value))
-        draft.replace(value, inputFor(draft, at.before, type, *recorded));
+      const Recorded *recorded = chooser.facts.recorded(value);
+      if (!recorded)
+        continue;
+      if (recorded->isUniform && draft.language->parameterFor(type, false) &&
+          chooser.wants(value, 0))
+        draft.replace(value, draft.language->spread(at.before, type,
+                                                    draft.addScalar(type, recorded->first[0])));
+      if (chooser.wants(value, 1))
+        draft.replace(value, loadOf(draft, at.before, type, *recorded));
     }
   });
 }

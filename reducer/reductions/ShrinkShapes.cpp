@@ -2,6 +2,7 @@
 //
 // Sides of one length are nearly always the sides that must match. A reshape ties sides of other
 // lengths to them, which shrink to keep its two sizes equal.
+#include "reducer/ir/LinearLayouts.h"
 #include "reducer/ir/TileTypes.h"
 #include "reducer/reductions/Reduction.h"
 #include "support/Error.h"
@@ -42,24 +43,12 @@ void followReshapes(const Program &program, Shrinking &shrinking) {
     });
 }
 
-/// A basis that steps beyond the new shape goes, or becomes zero if it belongs to a thread.
-std::string withinShape(const TileType &type) {
-  std::string layout = type.layout;
-  if (!StringRef(layout).split('<').first.ends_with(".linear"))
-    return layout;
-  for (StringRef holder : {"register", "lane", "warp"})
-    layout = editLists(layout, holder, [&](StringRef list) {
-      std::vector<std::string> bases;
-      for (StringRef item : splitList(list)) {
-        std::vector<int64_t> basis = numbersIn(takeGroup(item)), cut = basis;
-        for (auto [step, side] : llvm::zip(cut, type.shape))
-          step %= side;
-        if (cut == basis || holder != "register")
-          bases.push_back("[" + listOf(cut) + "]");
-      }
-      return llvm::join(bases, ", ");
-    });
-  return layout;
+/// It goes by the layout's own extents, since tiles of other shapes and slices may share it.
+std::string shrinkLinearLayout(StringRef text, const Shrinking &shrinking) {
+  std::optional<LinearLayout> layout = LinearLayout::parse(text);
+  for (size_t axis = 0; layout && axis < layout->rank(); ++axis)
+    layout->shorten(axis, shrinking(layout->extent(axis)));
+  return layout ? layout->text() : text.str();
 }
 
 std::string shrinkTypes(StringRef text, const Shrinking &shrinking) {
@@ -73,7 +62,9 @@ std::string shrinkTypes(StringRef text, const Shrinking &shrinking) {
     std::vector<StringRef> parts = splitList(takeGroup(text));
     TileType type = TileType::parse("tensor<" + llvm::join(parts, ", ") + ">");
     std::ranges::transform(type.shape, type.shape.begin(), shrinking);
-    type.layout = withinShape(type);
+    type.layout = editLayouts(type.layout, "linear", [&](StringRef layout) {
+      return shrinkLinearLayout(layout, shrinking);
+    });
     result += kind.str() + StringRef(type.text()).drop_front(6).drop_back().str();
     for (StringRef part : llvm::drop_begin(parts, std::min<size_t>(2, parts.size())))
       result += ", " + part.str();

@@ -56,7 +56,7 @@ void simplifyTypes(Draft &draft, Chooser &chooser) {
     const char *to = isFloat(*from) ? "f32" : "i32";
     editTypes(program, [&](StringRef text) { return withElement(text, element, to); });
     convertArguments(draft.launch, *from, *scalarTypeOf(to));
-    draft.edit([&](Operation &op, Cursor &at) {
+    draft.editEverywhere([&](Operation &op, Cursor &at) {
       if (isCast(op) && program.typeOf(op.operands[0]) == program.typeOf(op.results[0]))
         draft.replace(op, at, op.operands);
     });

@@ -25,11 +25,12 @@ void storeOnly(Draft &draft, Value value) {
 }
 
 void storeOneOf(Draft &draft, Chooser &chooser, const auto &isCandidate) {
+  std::set<Value> addresses = draft.language->findAddresses(draft.program);
   std::optional<Value> chosen;
   draft.edit([&](Operation &op, Cursor &at) {
     for (Value value : op.results)
       if (at.isInKernel() && isCandidate(op) && draft.fitsMemory(draft.program.typeOf(value)) &&
-          chooser.wants(value))
+          !addresses.contains(value) && chooser.wants(value))
         chosen = value;
   });
   if (chosen)

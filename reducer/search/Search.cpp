@@ -12,8 +12,8 @@ constexpr unsigned mostUnconfirmedSteps = 12;
 
 } // namespace
 
-Search::Search(Draft start, SearchHooks hooks, Answers &answers)
-    : hooks(std::move(hooks)), answers(answers), best(measure(std::move(start))),
+Search::Search(Draft start, SearchHooks hooks, Answers &answers, std::span<const Reduction> allowed)
+    : hooks(std::move(hooks)), answers(answers), allowed(allowed), best(measure(std::move(start))),
       history{best.draft} {}
 
 const Recorded *Search::recorded(Value value) {
@@ -167,7 +167,7 @@ bool Search::runPhase(Phase phase) {
   Size before = best.size;
   for (bool gained = true; gained;) {
     gained = false;
-    for (const Reduction &reduction : reductions)
+    for (const Reduction &reduction : allowed)
       gained |= reduction.phase == phase && runReduction(reduction);
     Size unsettled = best.size;
     settle();

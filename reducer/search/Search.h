@@ -26,7 +26,8 @@ struct SearchHooks {
 class Search final : public Facts {
 public:
   /// The draft must be known to fail.
-  Search(Draft start, SearchHooks hooks, Answers &answers);
+  Search(Draft start, SearchHooks hooks, Answers &answers,
+         std::span<const Reduction> allowed = reductions);
 
   /// False if it ran out of time.
   bool run();
@@ -66,6 +67,7 @@ private:
 
   SearchHooks hooks;
   Answers &answers;
+  std::span<const Reduction> allowed;
   Candidate best;
   std::vector<Draft> history;
   std::optional<Recording> recording;

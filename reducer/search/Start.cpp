@@ -2,6 +2,7 @@
 
 #include "diff/Engine.h"
 #include "diff/Report.h"
+#include "reducer/ir/GenericMlir.h"
 #include "reducer/ir/Text.h"
 
 namespace trisect::reducer {
@@ -42,30 +43,6 @@ std::vector<Stage> stagesToTry(const DiffResult &judged, const ReduceOptions &op
               : judged.kase.compiled.stages.begin()->first};
 }
 
-std::unique_ptr<Language> languageFor(const Case &kase, Stage stage, Toolchain &toolchain) {
-  if (!isTileStage(stage))
-    return stage == Stage::Llir ? makeLlvmLanguage() : makePtxLanguage();
-  return makeTileLanguage([&](const std::string &module) {
-    Case probe = kase;
-    probe.compiled.stages = {{Stage::Ttir, {"probe.ttir", module}}};
-    return toolchain.reprint(probe, Stage::Ttir, MlirSyntax::Generic).has_value();
-  });
-}
-
-/// As the toolchain under test spells it, with every line of LLVM IR where it was.
-NamedText editableText(const Case &kase, Stage stage, Toolchain &toolchain) {
-  NamedText ir = textOf(kase, stage);
-  if (stage == Stage::Llir && toolchain.options().llc)
-    ir.text = toolchain.llcCall(kase).input;
-  if (isTileStage(stage)) {
-    std::optional<std::string> generic = toolchain.reprint(kase, stage, MlirSyntax::Generic);
-    if (!generic)
-      throw Unsupported({ir.name}, "this Triton can't read it");
-    ir.text = std::move(*generic);
-  }
-  return ir;
-}
-
 std::string adviceFor(const DiffResult &judged, const Toolchain &toolchain) {
   auto llc = judged.kase.compiled.tools.find("llc");
   if (llc != judged.kase.compiled.tools.end() && !toolchain.options().llc)
@@ -77,6 +54,12 @@ std::string adviceFor(const DiffResult &judged, const Toolchain &toolchain) {
 
 void requireSteady(const Start &start, const ReduceOptions &options, const Place &origin) {
   Case kase = start.draft.toCase();
+  if (options.against)
+    if (DiffResult other = start.tester->judgeAgainst(kase); other.verdict != Verdict::Agree)
+      throw BadInput({"--against"},
+                     fmt::format("those tools must get its {} right, but the verdict is {}{}{}",
+                                 nameOf(start.draft.stage), summaryOf(other),
+                                 other.message.empty() ? "" : ": ", lineOf(other.message, 1)));
   int runs = options.test || options.gpu ? steadyRunsOutside : steadyRuns, failed = 0;
   for (int run = 0; run < runs; ++run)
     failed += start.tester->failsAfresh(kase);
@@ -96,6 +79,29 @@ int guiltyLineOf(const DiffResult &judged, Stage stage) {
 }
 
 } // namespace
+
+std::unique_ptr<Language> languageFor(const Case &kase, Stage stage, Toolchain &toolchain) {
+  if (!isTileStage(stage))
+    return stage == Stage::Llir ? makeLlvmLanguage() : makePtxLanguage();
+  return makeTileLanguage([&](const std::string &module) {
+    Case probe = kase;
+    probe.compiled.stages = {{Stage::Ttir, {"probe.ttir", module}}};
+    return toolchain.reprint(probe, Stage::Ttir, MlirSyntax::Generic).has_value();
+  });
+}
+
+NamedText editableText(const Case &kase, Stage stage, Toolchain &toolchain) {
+  NamedText ir = textOf(kase, stage);
+  if (stage == Stage::Llir && toolchain.options().llc)
+    ir.text = toolchain.llcCall(kase).input;
+  if (isTileStage(stage)) {
+    std::optional<std::string> generic = toolchain.reprint(kase, stage, MlirSyntax::Generic);
+    if (!generic)
+      throw Unsupported({ir.name}, "this Triton can't read it");
+    ir.text = hasLocations(ir.text) ? std::move(*generic) : withoutLocations(*generic);
+  }
+  return ir;
+}
 
 void requireFinding(const DiffResult &judged, const ReduceOptions &options) {
   Place origin{judged.kase.origin};
@@ -126,7 +132,7 @@ Start findStart(const DiffResult &judged, Toolchain &toolchain, const ReduceOpti
     if (!finding || (!options.test && finding->quickSignature != judged.quickSignature))
       continue;
     bool isExact = options.test || !knowsPass || finding->signature == judged.signature;
-    tester->aimAt(*finding);
+    tester->aimAt(kase, *finding);
     if (!chosen || isExact)
       chosen = Start{std::move(language), std::move(tester), std::move(draft), std::move(*finding),
                      guiltyLineOf(judged, stage)};

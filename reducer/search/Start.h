@@ -16,6 +16,10 @@ struct Start {
   int guiltyLine = 0;
 };
 
+std::unique_ptr<Language> languageFor(const Case &kase, Stage stage, Toolchain &toolchain);
+/// As the toolchain under test spells it, with every line of LLVM IR where it was.
+NamedText editableText(const Case &kase, Stage stage, Toolchain &toolchain);
+
 /// Throws BadInput unless the verdict is one that can be reduced with these options.
 void requireFinding(const DiffResult &judged, const ReduceOptions &options);
 

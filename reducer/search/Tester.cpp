@@ -1,8 +1,7 @@
 #include "reducer/search/Tester.h"
 
-#include "diff/Engine.h"
-#include "exec/tile/Importer.h"
-#include "exec/tile/Interpreter.h"
+#include "diff/GpuStage.h"
+#include "reducer/ir/GenericMlir.h"
 
 namespace trisect::reducer {
 namespace {
@@ -10,78 +9,23 @@ namespace {
 constexpr size_t mostCompilesKept = 16;
 constexpr int cannotRunStatus = 126, notFoundStatus = 127;
 
-struct TrialRun {
-  std::optional<Fault> fault;
-  bool writes = false;
-  bool mayDependOnOrder = false;
-};
-
-TrialRun runWithin(const Case &kase, Stage stage, uint64_t stepLimit, bool watchesOrder = false) {
-  Launch launch(kase);
-  RunOptions options{.stepLimit = stepLimit, .chip = chipFor(kase)};
-  TrialRun run;
-  if (watchesOrder) {
-    tile::BoundedRun bounded =
-        tile::runBounded(*tile::importModule(textOf(kase, stage)), launch, options);
-    run = {bounded.fault, false, bounded.mayDependOnOrder};
-  } else {
-    run.fault = runStage(stage, launch, options);
-  }
-  for (const DeviceMemory::Buffer &buffer : launch.memory.buffers)
-    run.writes |= !buffer.isScratch && !buffer.written.empty();
-  return run;
-}
-
-/// A candidate may well loop for ever, and the engines' own limit takes minutes to reach.
-std::optional<uint64_t> stepLimitFor(const Case &kase, Stage stage) {
-  try {
-    for (uint64_t limit = 1000; limit < RunOptions().stepLimit; limit *= 4) {
-      std::optional<Fault> fault = runWithin(kase, stage, limit).fault;
-      if (!fault)
-        return limit * 4;
-      if (fault->kind != FaultKind::StepLimit)
-        break;
-    }
-  } catch (const PlacedError &) {
-    // trisect can't run it, which leaves only the compiler to judge it.
-  }
-  return std::nullopt;
-}
-
 } // namespace
+
+std::optional<Case> inOwnSyntax(Case kase, Toolchain &toolchain) {
+  auto &[stage, ir] = *kase.compiled.stages.begin();
+  if (!isTileStage(stage))
+    return kase;
+  std::optional<std::string> text = toolchain.reprint(kase, stage, MlirSyntax::Custom);
+  if (!text)
+    return std::nullopt;
+  ir.text = hasLocations(ir.text) ? std::move(*text) : withoutLocations(*text);
+  return kase;
+}
 
 Tester::Tester(const Case &start, Toolchain &toolchain, const ReduceOptions &options,
                DiffResult original)
     : original(std::move(original)), toolchain(toolchain), options(options),
-      input(start.compiled.stages.begin()->first), stepLimit(stepLimitFor(start, input)) {
-  if (!stepLimit || options.test)
-    return;
-  bool watchesOrder = this->original.verdict == Verdict::Diverges && isTileStage(input);
-  TrialRun run = runWithin(start, input, *stepLimit, watchesOrder);
-  mustWrite = run.writes;
-  writesOnce = watchesOrder && !run.mayDependOnOrder;
-}
-
-bool Tester::isSound(const Case &candidate) const {
-  try {
-    if (!stepLimit)
-      return true;
-    TrialRun run = runWithin(candidate, input, *stepLimit, writesOnce);
-    return !run.fault && !run.mayDependOnOrder && (run.writes || !mustWrite);
-  } catch (const PlacedError &) {
-    return false;
-  }
-}
-
-std::optional<Case> Tester::inOwnSyntax(Case candidate) const {
-  if (!isTileStage(input))
-    return candidate;
-  std::optional<std::string> text = toolchain.reprint(candidate, input, MlirSyntax::Custom);
-  if (!text)
-    return std::nullopt;
-  candidate.compiled.stages[input].text = std::move(*text);
-  return candidate;
-}
+      input(start.compiled.stages.begin()->first), soundness(start) {}
 
 bool Tester::passesUsersTest(const Case &candidate) const {
   TemporaryFolder temporary;
@@ -108,9 +52,8 @@ CompileResult Tester::compileOnce(const Case &candidate) const {
     return known->second;
   lock.unlock();
   // A launch on the GPU assembles for itself.
-  bool isLaunched = original.verdict == Verdict::Diverges && original.stage == Stage::Gpu;
   CompileResult result =
-      toolchain.compileFrom(candidate, input, isLaunched ? Stage::Ptx : *original.stage);
+      toolchain.compileFrom(candidate, input, isLaunched() ? Stage::Ptx : *original.stage);
   lock.lock();
   if (compiles.size() == mostCompilesKept)
     compiles.clear();
@@ -118,30 +61,63 @@ CompileResult Tester::compileOnce(const Case &candidate) const {
 }
 
 bool Tester::seemsToFail(const Case &candidate) const {
-  if (!isSound(candidate))
+  // A kernel with no output could never be said to agree.
+  if (!soundness.runsCleanly(candidate, !options.test))
     return false;
   if (options.test) {
-    std::optional<Case> printed = inOwnSyntax(candidate);
-    return printed && passesUsersTest(*printed);
+    std::optional<Case> printed = inOwnSyntax(candidate, toolchain);
+    return printed && passesUsersTest(*printed) && isRightElsewhere(candidate);
   }
   CompileResult compiled = compileOnce(candidate);
   if (compiled.failure.has_value() != (original.verdict == Verdict::Crash))
     return false;
-  return roughSignatureOf(compiled.appliedTo(candidate), compiled.failure) == roughSignature;
+  // Only PTX that has run to its end on the CPU is launched.
+  if (isLaunched() && input != Stage::Ptx &&
+      judgeRoughly(candidate, compiled, false).verdict != Verdict::Agree)
+    return false;
+  return failsAlike(judgeRoughly(candidate, compiled, isLaunched()), roughSignature) &&
+         (original.verdict == Verdict::Crash || soundness.isOrderly(candidate)) &&
+         isRightElsewhere(candidate);
 }
 
-std::string Tester::roughSignatureOf(Case compiled,
-                                     const std::optional<CompileFailure> &failure) const {
-  DiffOptions rough{.gpu = options.gpu && original.stage == Stage::Gpu,
-                    .stopsAtFirstFinding = true,
-                    .findsPass = false};
-  return diffCompiled(std::move(compiled), failure, toolchain, rough).signature;
+DiffResult Tester::judgeAgainst(const Case &candidate) const {
+  std::optional<Case> printed = inOwnSyntax(candidate, toolchain);
+  if (!printed)
+    return {Verdict::Unsupported};
+  return diff(
+      *printed, *options.against,
+      {.gpu = isLaunched(), .stopsAtFirstFinding = true, .findsPass = false, .findsValue = false});
 }
 
-void Tester::aimAt(DiffResult finding) {
+bool Tester::isRightElsewhere(const Case &candidate) const {
+  return !options.against || judgeAgainst(candidate).verdict == Verdict::Agree;
+}
+
+DiffResult Tester::judgeRoughly(const Case &candidate, const CompileResult &compiled,
+                                bool onGpu) const {
+  return diffCompiled(compiled.appliedTo(candidate), compiled.failure, toolchain,
+                      {.gpu = onGpu,
+                       .stopsAtFirstFinding = true,
+                       .findsPass = false,
+                       .findsValue = !options.letsOpChange});
+}
+
+bool Tester::failsAlike(const DiffResult &result, const std::string &signature) const {
+  // What the reference can't bound, the language leaves open. That may not spread.
+  if (1 - result.judged > 2 * (1 - original.judged))
+    return false;
+  if (isCuredUnoptimised(original) && !isCuredUnoptimised(result))
+    return false;
+  if (options.letsOpChange && original.kind)
+    return result.verdict == original.verdict && result.stage == original.stage &&
+           result.kind == original.kind;
+  return result.signature == signature;
+}
+
+void Tester::aimAt(const Case &start, DiffResult finding) {
   original = std::move(finding);
   if (!options.test)
-    roughSignature = roughSignatureOf(original.kase, original.compileFailure);
+    roughSignature = judgeRoughly(start, compileOnce(start), isLaunched()).signature;
 }
 
 bool Tester::failsAfresh(const Case &candidate) {
@@ -152,7 +128,7 @@ bool Tester::failsAfresh(const Case &candidate) {
 }
 
 std::optional<DiffResult> Tester::examine(Case candidate) const {
-  std::optional<Case> printed = inOwnSyntax(std::move(candidate));
+  std::optional<Case> printed = inOwnSyntax(std::move(candidate), toolchain);
   if (!printed)
     return std::nullopt;
   bool assembles = original.verdict == Verdict::Crash && original.stage == Stage::Gpu;
@@ -161,16 +137,19 @@ std::optional<DiffResult> Tester::examine(Case candidate) const {
   CompileResult compiled =
       hasCompiler ? toolchain.compileFrom(*printed, input, assembles ? Stage::Gpu : Stage::Ptx)
                   : CompileResult{printed->compiled, printed->target};
-  return diffCompiled(compiled.appliedTo(*printed), compiled.failure, toolchain,
-                      {.gpu = options.gpu && original.stage == Stage::Gpu,
-                       .stopsAtFirstFinding = true,
-                       .findsPass = !options.test});
+  // Wrong code may read what earlier candidates left in the GPU's registers, which no user's will.
+  if (isLaunched())
+    forgetGpu();
+  return diffCompiled(
+      compiled.appliedTo(*printed), compiled.failure, toolchain,
+      {.gpu = isLaunched(), .stopsAtFirstFinding = true, .findsPass = !options.test});
 }
 
 std::optional<DiffResult> Tester::confirm(const Case &candidate) const {
   std::optional<DiffResult> result = examine(candidate);
-  bool isSame =
-      result && (options.test ? seemsToFail(candidate) : result->signature == original.signature);
+  bool isSame = result && (options.test ? seemsToFail(candidate)
+                                        : result->pass == original.pass &&
+                                              failsAlike(*result, original.signature));
   return isSame ? std::move(result) : std::nullopt;
 }
 

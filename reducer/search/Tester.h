@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reducer/Reduce.h"
+#include "reducer/search/Soundness.h"
 
 #include <mutex>
 
@@ -14,8 +15,8 @@ public:
   Tester(const Case &start, Toolchain &toolchain, const ReduceOptions &options,
          DiffResult original);
 
-  /// From now on, candidates must fail as this does.
-  void aimAt(DiffResult finding);
+  /// From now on, candidates must fail as the start does, of which `examine` said this.
+  void aimAt(const Case &start, DiffResult finding);
 
   /// Compares all but the pass, which takes a search to find.
   bool seemsToFail(const Case &candidate) const;
@@ -25,14 +26,18 @@ public:
   std::optional<DiffResult> confirm(const Case &candidate) const;
   /// What `diff` says of the candidate in that syntax, whatever that is.
   std::optional<DiffResult> examine(Case candidate) const;
+  /// What `diff` says of it with the tools that should get it right.
+  DiffResult judgeAgainst(const Case &candidate) const;
 
 private:
-  /// Whether the reference runs to its end, with no undefined behaviour.
-  bool isSound(const Case &candidate) const;
+  bool isLaunched() const {
+    return options.gpu && original.verdict == Verdict::Diverges && original.stage == Stage::Gpu;
+  }
+  bool isRightElsewhere(const Case &candidate) const;
   bool passesUsersTest(const Case &candidate) const;
-  std::optional<Case> inOwnSyntax(Case candidate) const;
-  std::string roughSignatureOf(Case compiled, const std::optional<CompileFailure> &failure) const;
   CompileResult compileOnce(const Case &candidate) const;
+  DiffResult judgeRoughly(const Case &candidate, const CompileResult &compiled, bool onGpu) const;
+  bool failsAlike(const DiffResult &result, const std::string &signature) const;
 
   DiffResult original;
   /// Its signature with no search for the pass.
@@ -40,15 +45,14 @@ private:
   Toolchain &toolchain;
   const ReduceOptions &options;
   Stage input;
-  /// Nothing if even the start is not sound, as a kernel that only crashes the compiler may not be.
-  std::optional<uint64_t> stepLimit;
-  /// These hold if they do of the start. A kernel with no output could never be said to agree; and
-  /// where threads write one element, a GPU may keep a right value and hide the wrong ones.
-  bool mustWrite = false, writesOnce = false;
+  Soundness soundness;
 
   mutable std::mutex mutex;
   /// Most candidates of the last phase differ only in their data.
   mutable std::map<std::string, CompileResult> compiles;
 };
+
+/// The case with its one stage as the toolchain prints it. Nothing if that can't read it.
+std::optional<Case> inOwnSyntax(Case kase, Toolchain &toolchain);
 
 } // namespace trisect::reducer

@@ -2,5 +2,6 @@ trisect_test(reducer
   ReduceTest.cpp
   ReductionsTest.cpp
   LINKS trisect_reducer)
-target_compile_definitions(reducer_test PRIVATE TRISECT_BINARY="$<TARGET_FILE:trisect>")
-add_dependencies(reducer_test trisect)
+target_compile_definitions(reducer_test PRIVATE
+  TRISECT_BINARY="$<TARGET_FILE:trisect>" MOCK_CUDA="$<TARGET_FILE:mock_cuda>")
+add_dependencies(reducer_test trisect mock_cuda)

@@ -129,15 +129,47 @@ TEST_F(Reduce, ResumesAfterAKillWithoutTestingAgain) {
   EXPECT_EQ(readFile(out / "kernel.llir"), text);
 }
 
+TEST_F(Reduce, KeepsWhatOnlyPtxasOptimisationsGetWrong) {
+  Case kase = caseWith(Stage::Ptx, R"(.version 8.0
+.target sm_80
+.address_size 64
+.visible .entry seven_unless_optimised(.param .u64 out) {
+  .reg .b64 %rd<4>;
+  ld.param.u64 %rd0, [out];
+  mov.b64 %rd1, 3;
+  add.u64 %rd2, %rd1, 4;
+  st.global.u64 [%rd0], %rd2;
+  ret;
+})");
+  kase.kernel = "seven_unless_optimised";
+  kase.arguments.push_back({.name = "out",
+                            .kind = Argument::Kind::Pointer,
+                            .type = ScalarType::U64,
+                            .data = std::make_shared<Array>(Array::zeros(ScalarType::U64, {1}))});
+  writeCase(folder.path() / "case", kase);
+  fs::create_symlink(MOCK_CUDA, folder.path() / "libcuda.so.1");
+  // Its cubin lists its flags.
+  std::string ptxas = writeScript(folder.path() / "ptxas", R"(echo "ptxas release 12.9, V12.9.86"
+for last; do :; done; [ "$last" = --version ] || echo ELF "$@" >"$last")");
+  EXPECT_THAT(
+      runTrisect({"reduce", folder.path() / "case", "--out", out, "--gpu", "--ptxas", ptxas},
+                 {{"LD_LIBRARY_PATH", folder.path()}}),
+      ends(0, "from 5 operations to 4"));
+  // Storing 3 is as short and as wrong, but -O0 doesn't cure it.
+  EXPECT_THAT(readFile(out / "kernel.ptx"), HasSubstr(", 7;"));
+}
+
 TEST_F(ReduceWithLlc, ShrinksAMiscompile) {
-  llvm::json::Object result = reduceToJson(bundledCase("center-rows"), {"--llc", "llc-16"});
+  llvm::json::Object result =
+      reduceToJson(bundledCase("center-rows"), {"--llc", "llc-16", "--against", "llc-19"});
   EXPECT_EQ(result["stage"], "llir");
   EXPECT_GT(result.getInteger("before"), 300);
   EXPECT_LE(result.getInteger("after"), 15);
   EXPECT_THAT(runTrisect({"diff", out, "--llc", "llc-16"}), ends(1, "fpext"));
   EXPECT_THAT(runTrisect({"diff", out, "--llc", "llc-19"}), ends(0, "agrees"));
   EXPECT_THAT(readFile(out / "report.md"),
-              AllOf(HasSubstr("llc 16"), HasSubstr("## Expected"), HasSubstr("## Actual")));
+              AllOf(HasSubstr("llc 16"), HasSubstr("llc 19"), HasSubstr("## Expected and actual"),
+                    HasSubstr("for `fpext`")));
   EXPECT_THAT(readFile(out / "repro.py"), Not(HasSubstr("import trisect")));
 
   // As lit would run it.
@@ -159,11 +191,29 @@ TEST_F(ReduceWithLlc, StopsInTimeWithAWholeCase) {
   EXPECT_THAT(runTrisect({"diff", out}), ends(1, "DIVERGES"));
 }
 
+TEST_F(ReduceWithLlc, RefusesToReduceAgainstToolsThatAreWrongToo) {
+  EXPECT_THAT(reduce(bundledCase("center-rows"), {"--llc", "llc-16", "--against", "llc-16"}),
+              ends(2, "must get its llir right"));
+}
+
 TEST_F(ReduceWithLlc, RefusesAFaultThatComesAndGoes) {
   std::string count = folder.path() / "count";
   std::string llc =
       llcThat("echo >>" + count + "; [ $(wc -l <" + count + ") = 5 ] || kill -ABRT $$");
   EXPECT_THAT(reduce(smallCase(), {"--llc", llc}), ends(2, "only sometimes"));
+}
+
+TEST_F(ReduceWithTriton, SlicesAFaultOfTheFrontEndToOneBuffer) {
+  Case kase = readCase(bundledCase("quantize-transpose"));
+  // As if the front end had forgotten to transpose.
+  kase.expect.emplace().buffers = {{"y", kase.observed->buffers.at("yt")}};
+  writeCase(folder.path() / "case", kase);
+  llvm::json::Object result = reduceToJson(folder.path() / "case", {});
+  EXPECT_EQ(result["status"], "sliced");
+  EXPECT_LT(result.getInteger("after"), result.getInteger("before"));
+  EXPECT_THAT(readFile(out / "kernel.source"), Not(HasSubstr("tt.trans")));
+  EXPECT_EQ(readFile(out / "kernel.py"), kase.python->text);
+  EXPECT_THAT(runTrisect({"diff", out}), ends(1, "front-end"));
 }
 
 TEST_F(ReduceWithTriton, ShrinksACrashAndItsPassList) {

@@ -3,6 +3,7 @@
 #include "diff/Engine.h"
 #include "reducer/ir/Text.h"
 #include "reducer/search/Search.h"
+#include "reducer/search/Soundness.h"
 #include "tests/tools/Cli.h"
 
 namespace trisect::reducer {
@@ -201,6 +202,95 @@ TEST(Reductions, SlicingAndStoringLeaveOneOutput) {
 
 TEST(Reductions, ShapesShrinkWithTheirRanges) {
   EXPECT_THAT(firstFour(eachChoice(tileDraft(), shrinkShapes).at(0), "y"), ElementsAre(3, 6, 0, 0));
+}
+
+/// y[0] is the greatest of x[0] to x[3]. The layout is a slice of a linear one.
+Draft greatestDraft() {
+  return draftOf(*tile, Stage::Ttgir, R"(
+#whole = #ttg.linear<{register = [[1, 0]], lane = [[0, 1], [0, 2], [0, 0], [0, 0], [0, 0]], warp = [[0, 0], [0, 0]], block = []}>
+#row = #ttg.slice<{dim = 0, parent = #whole}>
+"builtin.module"() ({
+  "tt.func"() <{function_type = (!tt.ptr<i16>, !tt.ptr<i16>, !tt.ptr<i16>, i32) -> (), sym_name = "k", sym_visibility = "public"}> ({
+  ^bb0(%x: !tt.ptr<i16>, %y: !tt.ptr<i16>, %z: !tt.ptr<i16>, %n: i32):
+    %i = "tt.make_range"() <{end = 4 : i32, start = 0 : i32}> : () -> tensor<4xi32, #row>
+    %0 = "tt.splat"(%x) : (!tt.ptr<i16>) -> tensor<4x!tt.ptr<i16>, #row>
+    %1 = "tt.addptr"(%0, %i) : (tensor<4x!tt.ptr<i16>, #row>, tensor<4xi32, #row>) -> tensor<4x!tt.ptr<i16>, #row>
+    %v = "tt.load"(%1) <{operandSegmentSizes = array<i32: 1, 0, 0>}> : (tensor<4x!tt.ptr<i16>, #row>) -> tensor<4xi16, #row>
+    %most = "tt.reduce"(%v) <{axis = 0 : i32}> ({
+    ^bb0(%a: i16, %b: i16):
+      %2 = "tt.call"(%a, %b) <{callee = @greater}> : (i16, i16) -> i16
+      "tt.reduce.return"(%2) : (i16) -> ()
+    }) : (tensor<4xi16, #row>) -> i16
+    "tt.store"(%y, %most) : (!tt.ptr<i16>, i16) -> ()
+    "tt.return"() : () -> ()
+  }) : () -> ()
+  "tt.func"() <{function_type = (i16, i16) -> i16, sym_name = "greater", sym_visibility = "private"}> ({
+  ^bb0(%a: i16, %b: i16):
+    %0 = "arith.cmpi"(%a, %b) <{predicate = 4 : i64}> : (i16, i16) -> i1
+    %1 = "arith.select"(%0, %a, %b) : (i1, i16, i16) -> i16
+    "tt.return"(%1) : (i16) -> ()
+  }) : () -> ()
+}) {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:80", "ttg.threads-per-warp" = 32 : i32} : () -> ()
+)");
+}
+
+TEST(Reductions, ACombinerStaysWholeOrBecomesASum) {
+  Draft inlined = eachChoice(greatestDraft(), inlineCalls).at(0);
+  for (const Draft &start : {greatestDraft(), inlined})
+    for (const Reduction &reduction : reductions)
+      for (const Draft &draft : eachChoice(start, reduction.apply)) {
+        std::string text = textOf(draft);
+        if (reduction.apply == simplifyCombiners || !StringRef(text).contains("tt.reduce"))
+          continue;
+        EXPECT_THAT(text, testing::AllOf(HasSubstr("cmpi"), HasSubstr("select"))) << reduction.name;
+      }
+  EXPECT_EQ(firstFour(inlined, "y")[0], 4);
+  EXPECT_EQ(firstFour(eachChoice(inlined, simplifyCombiners).at(0), "y")[0], 10);
+}
+
+TEST(Reductions, LinearLayoutsFollowSlicesShapesAndWarps) {
+  EXPECT_THAT(textOf(eachChoice(greatestDraft(), flattenSlices).at(0)),
+              HasSubstr("4xi32, #ttg.linear<{register = [], lane = [[1], [2], [0], [0], [0]]"));
+  EXPECT_THAT(textOf(eachChoice(greatestDraft(), shrinkShapes).at(0)),
+              HasSubstr("register = [[1, 0]], lane = [[0, 1], [0, 0], "));
+  EXPECT_THAT(textOf(eachChoice(greatestDraft(), dropWarps).at(0)), HasSubstr("warp = []"));
+}
+
+/// The code has the thread's number in %t, the addresses of x and y, and %r0 and %r1 to work with.
+Draft ptxDraft(const std::string &code) {
+  return draftOf(*ptx, Stage::Ptx, R"(.version 8.0
+.target sm_80
+.address_size 64
+.shared .align 4 .b8 room[64];
+.visible .entry k(.param .u64 x, .param .u64 y, .param .u64 z, .param .u32 n) {
+  .reg .b32 %t, %r<2>; .reg .b64 %x, %y; .reg .pred %p;
+  ld.param.u64 %x, [x]; ld.param.u64 %y, [y]; mov.u32 %t, %tid.x; setp.eq.u32 %p, %t, 5;
+)" + code + "\nret;\n}\n");
+}
+
+TEST(Soundness, RefusesThreadsThatMeetInGlobalMemory) {
+  Soundness soundness(ptxDraft("@%p st.global.u32 [%y], %t;").toCase());
+  auto isOrderly = [&](const char *code) { return soundness.isOrderly(ptxDraft(code).toCase()); };
+  EXPECT_TRUE(isOrderly("ld.global.u32 %r0, [%x]; st.global.u32 [%y], %r0;"));
+  EXPECT_TRUE(isOrderly("@%p ld.global.u32 %r0, [%y]; @%p st.global.u32 [%y], %t;"));
+  EXPECT_FALSE(isOrderly("ld.global.u32 %r0, [%y]; @%p st.global.u32 [%y], %r0;"));
+  // The first and the last thread agree, so running them backward shows nothing.
+  EXPECT_FALSE(isOrderly("selp.u32 %r0, 1, 2, %p; st.global.u32 [%y], %r0;"));
+}
+
+TEST(Soundness, RefusesWhatIsUndefinedOrEndless) {
+  Soundness soundness(ptxDraft("st.global.u32 [%y], 1;").toCase());
+  for (const char *code : {"st.global.u32 [%y], %r0;", "again: st.global.u32 [%y], 1; bra again;",
+                           "ld.shared.u32 %r0, [room]; st.global.u32 [%y], %r0;", ""})
+    EXPECT_FALSE(soundness.runsCleanly(ptxDraft(code).toCase(), true)) << code;
+  EXPECT_TRUE(soundness.runsCleanly(ptxDraft("st.global.u32 [%y], 2;").toCase(), true));
+}
+
+TEST(Reductions, TakeNoAddressOfPtxForANumber) {
+  Draft start = ptxDraft("mov.u32 %r0, room; add.u32 %r1, %r0, 4; st.shared.u32 [%r1], 1;");
+  for (auto *reduction : {replaceWithConstants, replaceWithInputs})
+    for (const Draft &draft : eachChoice(start, reduction))
+      EXPECT_THAT(textOf(draft), testing::AllOf(HasSubstr(", room;"), HasSubstr("add.u32")));
 }
 
 struct Searched {

@@ -1,0 +1,20 @@
+// Makes a constant of tile IR 1, which is easier to follow than what a value happened to hold.
+#include "corpus/Values.h"
+#include "reducer/reductions/Reduction.h"
+
+namespace trisect::reducer {
+
+void simplifyConstants(Draft &draft, Chooser &chooser) {
+  draft.edit([&](Operation &op, Cursor &at) {
+    if (op.name != "arith.constant")
+      return;
+    std::string type = draft.program.typeOf(op.results[0]);
+    if (std::optional<Numbers> numbers = draft.language->numbersOf(type);
+        numbers && chooser.wants(op.id))
+      draft.replace(op, at,
+                    std::array{draft.language->constant(
+                        at.before, type, std::array{bitsOfValue(numbers->type, 1)})});
+  });
+}
+
+} // namespace trisect::reducer
