@@ -1,6 +1,7 @@
 #include "corpus/Npy.h"
 
 #include "corpus/Values.h"
+#include "support/LargeFiles.h"
 #include "support/Limits.h"
 
 #include <fmt/ranges.h>
@@ -79,10 +80,9 @@ private:
   llvm::StringRef text;
 };
 
-std::string readBufferFile(const fs::path &path) {
+void requireRoomFor(const fs::path &path) {
   if (std::error_code error; fs::file_size(path, error) > memoryLimit() && !error)
     throw Unsupported({path}, pastByteLimit("a buffer this large", memoryLimit()));
-  return readFile(path);
 }
 
 /// Removes the preamble and header from `file`, and returns the header.
@@ -149,19 +149,23 @@ std::string Array::coordinatesOf(size_t index) const {
 }
 
 Array readNpy(const fs::path &path, ScalarType type) {
-  std::string contents = readBufferFile(path);
-  llvm::StringRef data = contents;
-  Header header(path, takeHeader(path, data));
-  if (!header.describes(type))
-    throw BadInput({path},
-                   fmt::format("its elements are '{}', but {} needs '<{}'",
-                               header.typeDescription().str(), nameOf(type), typeCode(type)));
-  return readElements(path, header, data, type);
+  requireRoomFor(path);
+  Array array;
+  viewFile(path, [&](llvm::StringRef data) {
+    Header header(path, takeHeader(path, data));
+    if (!header.describes(type))
+      throw BadInput({path},
+                     fmt::format("its elements are '{}', but {} needs '<{}'",
+                                 header.typeDescription().str(), nameOf(type), typeCode(type)));
+    array = readElements(path, header, data, type);
+  });
+  return array;
 }
 
 Array readNumericNpy(const fs::path &path, std::optional<ScalarType> preferred) {
   using enum ScalarType;
-  std::string contents = readBufferFile(path);
+  requireRoomFor(path);
+  std::string contents = readFile(path);
   llvm::StringRef data = contents;
   Header header(path, takeHeader(path, data));
   for (ScalarType type :
@@ -182,11 +186,11 @@ void writeNpy(const fs::path &path, const Array &array) {
   header.resize(llvm::alignTo(preamble + header.size() + 1, 64) - preamble - 1, ' ');
   header += '\n';
 
-  std::string contents(magic);
-  contents += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  contents += header;
-  contents.append(reinterpret_cast<const char *>(array.bytes.data()), array.bytes.size());
-  writeFile(path, contents);
+  std::string start(magic);
+  start += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  writeFileInParts(
+      path,
+      {start, header, {reinterpret_cast<const char *>(array.bytes.data()), array.bytes.size()}});
 }
 
 } // namespace trisect

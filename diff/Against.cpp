@@ -37,7 +37,7 @@ void blamePass(Regression &regression, const DiffResult &subject, Toolchain &too
   }
   if (regression.stage == subject.reference)
     return;
-  Reference reference(subject.kase, *subject.reference, options.jobs);
+  Reference reference(subject.kase, *subject.reference, options.jobs, subject.blocks);
   auto healthOf = [&](const StageOutcome &outcome) {
     if (!outcome.agrees() || !outcome.accuracy)
       return Health::Unknown;

@@ -20,6 +20,7 @@ trisect_library(diff
   Metadata.cpp
   Markup.cpp
   Origin.cpp
+  PartialGrid.cpp
   PassSearch.cpp
   Probes.cpp
   Reference.cpp

@@ -119,7 +119,7 @@ std::string describeRange(const Element &element, ScalarType type) {
 
 bool misses(const LegalBuffer &buffer, const Expectation &expect, const Array &expected,
             size_t index) {
-  if (!buffer.isWritten(index) && buffer.mayChangeAnywhere)
+  if (!buffer.isWritten(index) && (buffer.mayChangeAnywhere || buffer.isPartial))
     return false;
   long double value = valueAt(expected, index);
   long double tolerance = std::isfinite(value) ? expect.atol + expect.rtol * std::abs(value) : 0;
@@ -134,10 +134,13 @@ StageOutcome compareOutputs(const LegalOutputs &legal, Stage stage, const NamedA
     const Array &got = given == buffers.end() ? *buffer.initial : *given->second;
     if (legal.hasIdeals)
       errors.add(buffer, got);
-    if (got.bytes == buffer.values.bytes)
+    if (&got == &buffer.values || got.bytes == buffer.values.bytes)
       continue;
     findWrong(
-        outcome, buffer, [&](size_t index) { return !buffer.admits(index, got.bitsAt(index)); },
+        outcome, buffer,
+        [&](size_t index) {
+          return buffer.speaksFor(stage, index) && !buffer.admits(index, got.bitsAt(index));
+        },
         [&](size_t index) { return formatScalar(got.type, got.bitsAt(index)); },
         [&](size_t index) {
           return describeRange(buffer.at(index), got.type) +

@@ -4,6 +4,7 @@
 #include "diff/GpuStage.h"
 #include "diff/LegalOutputs.h"
 #include "diff/Origin.h"
+#include "diff/PartialGrid.h"
 #include "diff/Signature.h"
 
 namespace trisect {
@@ -33,6 +34,8 @@ public:
   DiffResult run() && {
     if (kase().compiled.stages.empty() && !result.compileFailure)
       throw BadInput({kase().origin}, "the case stores no stage: give --triton to compile it");
+    if (options.blocks)
+      chooseBlocks();
     GpuRun gpu;
     if (options.gpu) {
       gpu = findGpu();
@@ -65,6 +68,15 @@ public:
 private:
   const Case &kase() const { return result.kase; }
 
+  void chooseBlocks() {
+    BlockSet blocks(kase().grid, *options.blocks);
+    if (blocks.isWholeGrid())
+      return;
+    result.notes.push_back(
+        fmt::format("Only {} were checked (--blocks {}).", blocks.describe(), *options.blocks));
+    result.blocks = std::move(blocks);
+  }
+
   void record(StageOutcome outcome) {
     auto stored = given.stages.find(outcome.stage);
     if (outcome.isInvalid && stored != given.stages.end() &&
@@ -84,7 +96,7 @@ private:
       if (isBeyondLaunch(stage))
         return;
       try {
-        reference = std::make_shared<Reference>(kase(), stage, options.jobs);
+        reference = std::make_shared<Reference>(kase(), stage, options.jobs, result.blocks);
         record(reference->outcome());
       } catch (const BadInput &error) {
         record({.stage = stage,
@@ -95,6 +107,9 @@ private:
       }
       if (result.stages.back().verdict != Verdict::Unsupported) {
         result.reference = stage;
+        // A doubt about `expect` takes nothing from the stage as a reference.
+        if (reference->canJudge() && reference->outcome().verdict == Verdict::Inconclusive)
+          result.stages.back() = {stage};
         return;
       }
       reference.reset();
@@ -120,7 +135,8 @@ private:
       return;
     if (!options.gpu) {
       if (kase().observed)
-        record(reference->judge(Stage::Gpu, kase().observed->buffers));
+        record(allowingForOtherBlocks(*reference,
+                                      reference->judge(Stage::Gpu, kase().observed->buffers)));
       return;
     }
     const StageOutcome *ptx = result.outcomeOf(Stage::Ptx);
@@ -179,7 +195,12 @@ private:
   }
 
   void decideOnAgreement() {
-    if (result.judged < leastJudged) {
+    const StageOutcome &own = reference->outcome();
+    const StageOutcome &doubted = own.agrees() ? result.stages.back() : own;
+    if (doubted.verdict == Verdict::Inconclusive) {
+      result.verdict = Verdict::Inconclusive;
+      result.message = doubted.message;
+    } else if (result.judged < leastJudged) {
       const LegalOutputs &legal = reference->legalOutputs();
       result.verdict = Verdict::Inconclusive;
       result.message = legal.written == 0

@@ -3,6 +3,7 @@
 
 #include "compiler/drivers/Toolchain.h"
 #include "diff/Outcome.h"
+#include "exec/BlockSet.h"
 
 namespace trisect {
 
@@ -21,6 +22,8 @@ struct DiffOptions {
   bool findsValue = true;
   /// Whether the result keeps the reference's ranges, which are larger than the buffers.
   bool keepsOracle = false;
+  /// The part of the grid to check, as `--blocks` spells it.
+  std::optional<std::string_view> blocks;
 };
 
 /// A line of the Python, or of some IR, for a report to show.
@@ -63,6 +66,8 @@ struct DiffResult {
   std::string quickSignature;
   /// The share of written elements that the reference could bound.
   double judged = 0;
+  /// The part of the grid that was checked, if not all of it.
+  std::optional<BlockSet> blocks;
 
   /// The earliest stage that trisect could run.
   std::optional<Stage> reference;

@@ -50,7 +50,7 @@ NamedArrays takeBuffers(Launch &launch) {
   NamedArrays buffers;
   for (DeviceMemory::Buffer &buffer : launch.memory.buffers)
     if (!buffer.isScratch)
-      buffers[buffer.name] = std::make_shared<Array>(std::move(buffer.contents));
+      buffers[buffer.name] = buffer.sharedContents();
   return buffers;
 }
 

@@ -29,7 +29,7 @@ std::optional<Fault> runStage(Stage stage, Launch &launch, const RunOptions &opt
 Slice sliceStage(Stage stage, Launch &launch, const RunOptions &options, uint64_t address,
                  unsigned bytes);
 
-/// Takes the arguments' buffers out of the launch.
+/// The arguments' buffers, of a launch that will not run again.
 NamedArrays takeBuffers(Launch &launch);
 
 /// A fault in a line: "tt.load: reads 4 bytes past the end of x (block 3)".

@@ -2,6 +2,7 @@
 
 #include "compiler/drivers/Pattern.h"
 #include "diff/Engine.h"
+#include "diff/PartialGrid.h"
 
 namespace trisect {
 namespace {
@@ -75,7 +76,7 @@ void judgeOnGpu(DiffResult &result, const Reference &reference, Toolchain &toolc
     run.message = error.cause;
   }
   bool ptxIsRight = result.outcomeOf(Stage::Ptx) && result.outcomeOf(Stage::Ptx)->agrees();
-  result.stages.push_back(judgeRun(reference, run));
+  result.stages.push_back(allowingForOtherBlocks(reference, judgeRun(reference, run)));
   if (run.outcome == GpuRun::Outcome::Finished)
     result.kase.observed = {run.device.name, run.buffers};
   if (result.stages.back().diverges() && ptxIsRight && !assembled.cubin.empty())

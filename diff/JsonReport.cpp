@@ -27,6 +27,10 @@ Json jsonOf(const std::optional<Excerpt> &excerpt) {
   return json;
 }
 
+Json jsonOf(const BlockSet &blocks) {
+  return {{"checked", blocks.size()}, {"total", blocks.gridSize()}};
+}
+
 Json jsonOf(const WrongBuffer &buffer) {
   Json elements = Json::array();
   for (const WrongElement &element : buffer.elements)
@@ -84,6 +88,7 @@ Json jsonReport(const DiffResult &result) {
             {"where", jsonOf(result.where)},
             {"signature", textOrNull(result.signature)},
             {"judged", result.judged},
+            {"blocks", result.blocks ? jsonOf(*result.blocks) : Json()},
             {"message", textOrNull(result.message)},
             {"kernel", result.kase.kernel},
             {"target", result.kase.target},

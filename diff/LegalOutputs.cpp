@@ -87,7 +87,7 @@ Trial collect(Launch &launch, tile::BoundedRun facts) {
   Trial trial;
   for (auto [buffer, bounds] : llvm::zip(launch.memory.buffers, facts.bounds))
     if (!buffer.isScratch)
-      trial.buffers.push_back({buffer.name, buffer.initial, std::move(buffer.contents),
+      trial.buffers.push_back({buffer.name, buffer.initial, buffer.sharedContents(),
                                std::move(bounds), facts.missesWrites});
   trial.facts = std::move(facts);
   return trial;
@@ -104,7 +104,7 @@ Trial runSimt(const simt::Program &program, const Case &kase, bool hasAtomics,
     std::unique_ptr<tile::BufferBounds> &bounds = facts.bounds.emplace_back();
     if (buffer.written.empty())
       continue;
-    const Array &contents = buffer.contents;
+    const Array &contents = buffer.contents();
     bounds = std::make_unique<tile::BufferBounds>(contents.type, contents.size());
     for (size_t offset = 0; offset < contents.bytes.size(); ++offset)
       if (buffer.written.contains(offset))
@@ -146,9 +146,12 @@ using RunTrial = std::function<Trial(const RunOptions &, bool contrary)>;
 
 std::optional<Fault> runEveryWay(const RunTrial &run, RunOptions options, LegalOutputs &legal) {
   Trial first = run(options, false);
+  legal.communicates = first.facts.communicates;
   if (first.facts.fault)
     return first.facts.fault;
   legal.buffers = std::move(first.buffers);
+  for (LegalBuffer &buffer : legal.buffers)
+    buffer.isPartial = options.blocks != nullptr;
   legal.steps = first.facts.steps;
   auto include = [&](const Trial &trial, Disagreement disagreement) {
     legal.steps = std::max(legal.steps, trial.facts.steps);
@@ -164,7 +167,7 @@ std::optional<Fault> runEveryWay(const RunTrial &run, RunOptions options, LegalO
     if (!contrary.facts.fault)
       include(contrary, Disagreement::Hull);
   }
-  bool communicates = first.facts.communicates;
+  bool communicates = legal.communicates;
   for (BlockOrder order : {BlockOrder::Backward, BlockOrder::Scrambled}) {
     if (!communicates && (order == BlockOrder::Scrambled || !first.facts.mayDependOnOrder))
       break;

@@ -10,17 +10,24 @@ struct LegalBuffer {
   std::string name;
   SharedArray initial;
   /// What the reference happened to compute.
-  Array values;
+  SharedArray computed;
   /// Null if nothing in the buffer was written.
   std::unique_ptr<tile::BufferBounds> bounds;
   /// Whether the elements that the reference didn't write may change too.
   bool mayChangeAnywhere = false;
+  /// Whether only some of the grid's blocks ran.
+  bool isPartial = false;
+  const Array &values = *computed;
   /// The median magnitude of what was written, leaving out zeros and what is not finite.
   double typical = 0;
   /// For each element, whether it is written and `isJudged`.
   std::vector<bool> judged;
 
   bool isWritten(size_t index) const { return bounds && bounds->isWritten(index); }
+  /// Whether the reference knows what the stage should leave there. A GPU runs every block.
+  bool speaksFor(Stage stage, size_t index) const {
+    return !isPartial || stage != Stage::Gpu || isWritten(index);
+  }
   /// As the IR sees it, with integers signless.
   tile::Element at(size_t index) const;
   bool admits(size_t index, uint64_t bits) const;
@@ -37,6 +44,8 @@ struct LegalOutputs {
   uint64_t steps = 0;
   /// Whether the bounds carry an fp64 evaluation.
   bool hasIdeals = false;
+  /// Whether blocks may meet through atomics.
+  bool communicates = false;
   /// What stops the kernel if a branch that could go either way goes the other.
   std::optional<Fault> possibleFault;
 };

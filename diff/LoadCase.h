@@ -15,6 +15,8 @@ struct LaunchChoices {
   /// The .npy file of each buffer.
   std::map<std::string, std::string> data;
   uint64_t seed = 0;
+  /// As `--blocks` spells them. With a grid, only these say how large a buffer must be.
+  std::optional<std::string> blocks;
 };
 
 struct LoadedCase {

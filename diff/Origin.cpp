@@ -47,7 +47,7 @@ public:
   Tracer(const Reference &reference, const std::string &buffer, size_t index)
       : reference(reference), layout(reference.kase()) {
     const DeviceMemory::Buffer *found = layout.memory.find(buffer);
-    bytes = byteSize(found->contents.type);
+    bytes = byteSize(found->contents().type);
     address = DeviceMemory::addressOf(found - layout.memory.buffers.data()) + index * bytes;
   }
 
@@ -108,7 +108,8 @@ private:
     if (!layout.memory.holds(at, 1))
       return "scratch memory";
     const DeviceMemory::Buffer &buffer = layout.memory.buffers[at.buffer];
-    return buffer.name + buffer.contents.coordinatesOf(at.offset / byteSize(buffer.contents.type));
+    return buffer.name +
+           buffer.contents().coordinatesOf(at.offset / byteSize(buffer.contents().type));
   }
 
   const Reference &reference;

@@ -37,7 +37,7 @@ struct Accuracy {
 
 struct StageOutcome {
   Stage stage = Stage::Source;
-  /// Never `Inconclusive`, which is about the whole case.
+  /// `Inconclusive` only where the blocks that were left out could explain a mismatch or a fault.
   Verdict verdict = Verdict::Agree;
   /// If it diverges or is undefined.
   std::optional<Symptom> kind;

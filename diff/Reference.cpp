@@ -2,6 +2,7 @@
 
 #include "diff/Comparison.h"
 #include "diff/Engine.h"
+#include "diff/PartialGrid.h"
 #include "support/Limits.h"
 
 namespace trisect {
@@ -64,14 +65,21 @@ StageOutcome outOfSteps(const Case &kase, Stage stage, const Fault &fault) {
 Reference::Reference(const Case &kase, unsigned jobs)
     : Reference(kase, earliestStage(kase), jobs) {}
 
-Reference::Reference(Case kase, Stage stage, unsigned jobs) : subject(std::move(kase)), jobs(jobs) {
+Reference::Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockSet> blocks)
+    : subject(std::move(kase)), jobs(jobs), part(std::move(blocks)) {
   auto outputs = std::make_unique<LegalOutputs>();
   try {
-    RunOptions options{.jobs = jobs, .chip = chipFor(subject)};
+    RunOptions options{.jobs = jobs, .chip = chipFor(subject), .blocks = this->blocks()};
     if (std::optional<Fault> fault = runReference(subject, stage, options, *outputs)) {
       own = fault->kind == FaultKind::StepLimit
                 ? outOfSteps(subject, stage, *fault)
                 : faulted(subject, stage, Verdict::Undefined, *fault);
+      // Blocks that never meet may run in any order, so these might as well have been the first.
+      if (part && outputs->communicates)
+        own = {.stage = stage,
+               .verdict = Verdict::Inconclusive,
+               .message = own.message + "; but blocks of this kernel meet in memory, and these may "
+                                        "need the others: run without --blocks"};
       return;
     }
   } catch (const Unsupported &error) {
@@ -83,6 +91,7 @@ Reference::Reference(Case kase, Stage stage, unsigned jobs) : subject(std::move(
   }
   legal = std::move(outputs);
   own = compareWithExpected(*legal, stage, subject.expect);
+  own = allowingForOtherBlocks(*this, own);
 }
 
 Reference::~Reference() = default;
@@ -94,7 +103,7 @@ double Reference::judged() const {
 uint64_t Reference::steps() const { return legal->steps; }
 
 RunOptions Reference::optionsFor(Stage stage) const {
-  RunOptions options{.jobs = jobs, .chip = chipFor(subject)};
+  RunOptions options{.jobs = jobs, .chip = chipFor(subject), .blocks = blocks()};
   // One op on a tile becomes many instructions, but only a few other ops.
   if (isTileStage(own.stage))
     options.stepLimit =

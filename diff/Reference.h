@@ -14,13 +14,16 @@ public:
   /// Throws BadInput if the case has no stage, if the earliest is not valid, or if the arguments
   /// don't fit it.
   explicit Reference(const Case &kase, unsigned jobs = 1);
-  /// With a later stage in place of the earliest.
-  Reference(Case kase, Stage stage, unsigned jobs);
+  /// With a later stage in place of the earliest, and perhaps only a part of the grid.
+  Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockSet> blocks = {});
   ~Reference();
 
   const Case &kase() const { return subject; }
   Stage stage() const { return own.stage; }
-  /// `Undefined` if it faulted; `Unsupported`; `Diverges` if it misses the case's `expect`.
+  /// The part of the grid that every stage runs. Null for all of it.
+  const BlockSet *blocks() const { return part ? &*part : nullptr; }
+  /// `Undefined` if it faulted; `Unsupported`; `Diverges` if it misses the case's `expect`; or
+  /// `Inconclusive`, if either may be for want of the other blocks.
   const StageOutcome &outcome() const { return own; }
   /// Whether it ran to the end. If not, nothing below may be called.
   bool canJudge() const { return legal != nullptr; }
@@ -44,6 +47,7 @@ public:
 private:
   Case subject;
   unsigned jobs;
+  std::optional<BlockSet> part;
   StageOutcome own;
   std::unique_ptr<const LegalOutputs> legal;
 };

@@ -140,8 +140,9 @@ std::string textReport(const DiffResult &result) {
   for (const std::string &note : result.notes)
     text += note + "\n";
   if (result.verdict == Verdict::Agree)
-    return text + fmt::format("Verdict: agree, with {}% of the written elements judged\n",
-                              std::floor(result.judged * 1000) / 10);
+    return text + fmt::format("Verdict: agree, with {}% of the written elements judged{}\n",
+                              std::floor(result.judged * 1000) / 10,
+                              result.blocks ? ", in " + result.blocks->describe() : "");
   text += fmt::format("Verdict: {}", summaryOf(result));
   if (result.verdict == Verdict::Inconclusive)
     return fmt::format("{}: {}\n", text, result.message);

@@ -1,4 +1,5 @@
 trisect_library(exec
+  BlockSet.cpp
   DeviceMemory.cpp
   Grid.cpp
   Launch.cpp

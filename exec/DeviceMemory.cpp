@@ -2,35 +2,46 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 namespace trisect {
 
 bool ByteSet::empty() const {
-  return std::ranges::all_of(words, [](uint64_t word) { return word == 0; });
+  return std::ranges::all_of(pages, [](const auto &page) { return !page; });
 }
 
 bool ByteSet::overlaps(const ByteSet &other) const {
   uint64_t common = 0;
-  for (size_t i = 0; i < words.size(); ++i)
-    common |= words[i] & other.words[i];
+  for (size_t page = 0; page < pages.size(); ++page)
+    if (pages[page] && other.pages[page])
+      for (size_t i = 0; i < pages[page]->size(); ++i)
+        common |= (*pages[page])[i] & (*other.pages[page])[i];
   return common != 0;
 }
 
-void ByteSet::merge(const ByteSet &other) {
-  for (size_t i = 0; i < words.size(); ++i)
-    words[i] |= other.words[i];
+void ByteSet::take(ByteSet &other) {
+  for (size_t page = 0; page < pages.size(); ++page) {
+    std::unique_ptr<Page> theirs = std::move(other.pages[page]);
+    if (!pages[page])
+      pages[page] = std::move(theirs);
+    else if (theirs)
+      std::ranges::transform(*pages[page], *theirs, pages[page]->begin(), std::bit_or());
+  }
+}
+
+Array &DeviceMemory::Buffer::edit() {
+  std::call_once(*copying, [&] { copy = std::make_shared<Array>(*initial); });
+  return *copy;
 }
 
 uint64_t DeviceMemory::add(std::string name, SharedArray initial, bool isScratch) {
-  ByteSet nothing(initial->bytes.size());
-  buffers.push_back({std::move(name), initial, *initial, nothing, nothing, isScratch});
+  buffers.push_back({std::move(name), std::move(initial), isScratch});
   return addressOf(buffers.size() - 1);
 }
 
 void DeviceMemory::reset() {
-  for (Buffer &buffer : buffers) {
-    buffer.contents = *buffer.initial;
-    buffer.read = buffer.written = ByteSet(buffer.contents.bytes.size());
-  }
+  for (Buffer &buffer : buffers)
+    buffer = {buffer.name, buffer.initial, buffer.isScratch};
 }
 
 const DeviceMemory::Buffer *DeviceMemory::find(std::string_view name) const {
@@ -44,23 +55,23 @@ std::string DeviceMemory::describe(uint64_t address, size_t size) const {
     return fmt::format("{} bytes at {:#x}, which is in no buffer", size, address);
   const Buffer &buffer = buffers[at.buffer];
   return fmt::format("{} bytes at offset {} of {}, which has {}", size,
-                     static_cast<int64_t>(at.offset), buffer.name, buffer.contents.bytes.size());
+                     static_cast<int64_t>(at.offset), buffer.name, buffer.initial->bytes.size());
 }
 
 MemoryPort::MemoryPort(DeviceMemory &memory) : memory(memory) {
   for (const DeviceMemory::Buffer &buffer : memory.buffers)
-    reads.emplace_back(buffer.contents.bytes.size());
-  writes = reads;
+    views.push_back({buffer.contents().bytes.data(), buffer.contents().bytes.size()});
 }
 
 bool MemoryPort::publish() {
   bool conflict = false;
-  for (size_t i = 0; i < memory.buffers.size(); ++i) {
+  for (size_t i = 0; i < views.size(); ++i) {
     DeviceMemory::Buffer &buffer = memory.buffers[i];
-    conflict |= writes[i].overlaps(buffer.written) || writes[i].overlaps(buffer.read) ||
-                reads[i].overlaps(buffer.written);
-    buffer.read.merge(reads[i]);
-    buffer.written.merge(writes[i]);
+    View &view = views[i];
+    conflict |= view.writes.overlaps(buffer.written) || view.writes.overlaps(buffer.read) ||
+                view.reads.overlaps(buffer.written);
+    buffer.read.take(view.reads);
+    buffer.written.take(view.writes);
   }
   return conflict;
 }

@@ -2,26 +2,38 @@
 
 #include "corpus/Case.h"
 
+#include <mutex>
+
 namespace trisect {
 
-/// A set of a buffer's bytes.
+/// A set of a buffer's bytes. It takes memory only for the pages that it has bytes of.
 class ByteSet {
 public:
-  explicit ByteSet(size_t bufferSize = 0) : words(bufferSize / 64 + 1) {}
+  explicit ByteSet(size_t bufferSize = 0) : pages(bufferSize / pageBytes + 1) {}
 
   void insert(size_t offset, size_t size) {
     for (size_t step = 0; size > 0; offset += step, size -= step) {
       step = std::min(size, 64 - offset % 64);
-      words[offset / 64] |= lowBits(step) << offset % 64;
+      std::unique_ptr<Page> &page = pages[offset / pageBytes];
+      if (!page) [[unlikely]]
+        page = std::make_unique<Page>();
+      (*page)[offset % pageBytes / 64] |= ~uint64_t{0} >> (64 - step) << offset % 64;
     }
   }
-  bool contains(size_t offset) const { return words[offset / 64] >> offset % 64 & 1; }
+  bool contains(size_t offset) const {
+    const std::unique_ptr<Page> &page = pages[offset / pageBytes];
+    return page && (*page)[offset % pageBytes / 64] >> offset % 64 & 1;
+  }
   bool empty() const;
   bool overlaps(const ByteSet &other) const;
-  void merge(const ByteSet &other);
+  /// Moves the other's bytes into this.
+  void take(ByteSet &other);
 
 private:
-  std::vector<uint64_t> words;
+  static constexpr size_t pageBytes = 8192;
+  using Page = std::array<uint64_t, pageBytes / 64>;
+
+  std::vector<std::unique_ptr<Page>> pages;
 };
 
 /// The global memory of one run.
@@ -37,11 +49,19 @@ public:
   struct Buffer {
     std::string name;
     SharedArray initial;
-    Array contents;
-    /// What the last run read and wrote.
-    ByteSet read, written;
     /// Memory that the launcher adds, rather than an argument.
     bool isScratch = false;
+    /// What the last run read and wrote.
+    ByteSet read{initial->bytes.size()}, written{initial->bytes.size()};
+
+    const Array &contents() const { return copy ? *copy : *initial; }
+    SharedArray sharedContents() const { return copy ? copy : initial; }
+    /// The contents, to be changed. Any thread may ask.
+    Array &edit();
+
+    /// Made at the first write.
+    std::shared_ptr<Array> copy;
+    std::unique_ptr<std::once_flag> copying = std::make_unique<std::once_flag>();
   };
 
   /// Where an address falls. `offset` has wrapped around if the address is before the buffer.
@@ -50,7 +70,7 @@ public:
     uint64_t offset;
   };
 
-  /// Adds a copy of the array, and returns its address.
+  /// Adds a buffer that starts as the array, and returns its address.
   uint64_t add(std::string name, SharedArray initial, bool isScratch = false);
   /// Puts every buffer back as it was added.
   void reset();
@@ -66,7 +86,7 @@ public:
   bool holds(Location at, size_t size) const {
     if (at.buffer >= buffers.size())
       return false;
-    size_t capacity = buffers[at.buffer].contents.bytes.size();
+    size_t capacity = buffers[at.buffer].initial->bytes.size();
     return at.offset <= capacity && size <= capacity - at.offset;
   }
   /// For a fault's message: "4 bytes at offset 4096 of x, which has 4096".
@@ -75,31 +95,54 @@ public:
   std::vector<Buffer> buffers;
 };
 
-/// One thread's way into device memory. It notes each byte that it touches.
+/// One thread's way into device memory. It notes each byte that it touches. It need not see what
+/// other ports write meanwhile.
 class MemoryPort {
 public:
   explicit MemoryPort(DeviceMemory &memory);
 
   /// Null if any of the bytes is outside its buffer. Asking for a whole run at once is fastest.
-  const std::byte *read(uint64_t address, size_t size) { return touch(address, size, reads); }
-  std::byte *write(uint64_t address, size_t size) { return touch(address, size, writes); }
+  const std::byte *read(uint64_t address, size_t size) {
+    DeviceMemory::Location at = DeviceMemory::locate(address);
+    View *view = viewOf(at, size);
+    if (!view)
+      return nullptr;
+    view->reads.insert(at.offset, size);
+    return view->bytes + at.offset;
+  }
+  std::byte *write(uint64_t address, size_t size) {
+    DeviceMemory::Location at = DeviceMemory::locate(address);
+    View *view = viewOf(at, size);
+    if (!view)
+      return nullptr;
+    if (!view->writable) [[unlikely]]
+      view->bytes = view->writable = memory.buffers[at.buffer].edit().bytes.data();
+    view->writes.insert(at.offset, size);
+    return view->writable + at.offset;
+  }
 
-  /// Adds what was touched to the buffers' own sets. Returns whether a byte was shared with a port
+  /// Moves what was touched to the buffers' own sets. Returns whether a byte was shared with a port
   /// that did so earlier, and written by either.
   bool publish();
 
   DeviceMemory &memory;
 
 private:
-  std::byte *touch(uint64_t address, size_t size, std::vector<ByteSet> &touched) {
-    DeviceMemory::Location at = DeviceMemory::locate(address);
-    if (!memory.holds(at, size))
+  struct View {
+    const std::byte *bytes;
+    size_t size;
+    ByteSet reads{size}, writes{size};
+    std::byte *writable = nullptr;
+  };
+
+  View *viewOf(DeviceMemory::Location at, size_t size) {
+    if (at.buffer >= views.size())
       return nullptr;
-    touched[at.buffer].insert(at.offset, size);
-    return memory.buffers[at.buffer].contents.bytes.data() + at.offset;
+    View &view = views[at.buffer];
+    return at.offset <= view.size && size <= view.size - at.offset ? &view : nullptr;
   }
 
-  std::vector<ByteSet> reads, writes;
+  std::vector<View> views;
 };
 
 } // namespace trisect

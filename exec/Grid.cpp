@@ -14,31 +14,28 @@ constexpr size_t maxResidentBlocks = 8192;
 constexpr uint64_t maxBlocks = 1 << 24;
 /// Once all blocks have polled for this many rounds, and this many times, they seem stuck for good.
 constexpr uint64_t roundsWhenStuck = 32768, pollsWhenStuck = 1 << 22;
+/// Neighbouring blocks mostly touch neighbouring bytes, so a thread takes several at once.
+constexpr uint64_t maxBlocksAtOnce = 64, leastSharesOfAThread = 32;
 
 class BlockSequence {
 public:
-  BlockSequence(Dim3 grid, BlockOrder order)
-      : grid(grid), order(order), count(uint64_t{grid[0]} * grid[1] * grid[2]),
-        stride(count * 3 / 8 + 1) {
+  BlockSequence(const BlockSet &blocks, BlockOrder order)
+      : blocks(blocks), order(order), count(blocks.size()), stride(count * 3 / 8 + 1) {
     while (count > 0 && std::gcd(stride, count) != 1)
       ++stride;
   }
 
   uint64_t size() const { return count; }
+  bool isWholeGrid() const { return blocks.isWholeGrid(); }
 
   Dim3 operator[](uint64_t position) const {
-    uint64_t index = position;
-    if (order == BlockOrder::Backward)
-      index = count - 1 - position;
     if (order == BlockOrder::Scrambled)
-      index = (static_cast<__uint128_t>(position) * stride + count / 2) % count;
-    return {static_cast<uint32_t>(index % grid[0]),
-            static_cast<uint32_t>(index / grid[0] % grid[1]),
-            static_cast<uint32_t>(index / grid[0] / grid[1])};
+      return blocks[(static_cast<__uint128_t>(position) * stride + count / 2) % count];
+    return blocks[order == BlockOrder::Backward ? count - 1 - position : position];
   }
 
 private:
-  Dim3 grid;
+  const BlockSet &blocks;
   BlockOrder order;
   uint64_t count;
   uint64_t stride;
@@ -68,6 +65,10 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
       residents.splice(residents.end(), idle, idle.begin());
       residents.back().block = blocks[next++];
       residents.back().runner->start(residents.back().block);
+    } else if (!blocks.isWholeGrid() && idleRounds == roundsWhenStuck) {
+      throw Fault{.kind = FaultKind::Deadlock,
+                  .message = "waits for a write to global memory that never comes",
+                  .block = residents.front().block};
     }
     // The oldest then runs alone, since taking every block to its step limit would take hours.
     bool isStuck = ++idleRounds > std::max(roundsWhenStuck, pollsWhenStuck / residents.size());
@@ -85,11 +86,16 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
 
 void spread(GridProgram &program, const BlockSequence &blocks, std::vector<MemoryPort> &ports) {
   std::vector<std::unique_ptr<BlockRunner>> runners(ports.size());
-  parallelFor(blocks.size(), ports.size(), [&](size_t position, unsigned worker) {
+  uint64_t atOnce =
+      std::clamp<uint64_t>(blocks.size() / ports.size() / leastSharesOfAThread, 1, maxBlocksAtOnce);
+  parallelFor((blocks.size() - 1) / atOnce + 1, ports.size(), [&](size_t share, unsigned worker) {
     if (!runners[worker])
       runners[worker] = program.makeRunner(ports[worker]);
-    runners[worker]->start(blocks[position]);
-    while (!resume(*runners[worker], blocks[position])) {
+    for (uint64_t at = share * atOnce; at < std::min((share + 1) * atOnce, blocks.size()); ++at) {
+      Dim3 block = blocks[at];
+      runners[worker]->start(block);
+      while (!resume(*runners[worker], block)) {
+      }
     }
   });
 }
@@ -98,11 +104,14 @@ void spread(GridProgram &program, const BlockSequence &blocks, std::vector<Memor
 
 std::optional<Fault> runGrid(GridProgram &program, Dim3 grid, DeviceMemory &memory,
                              const RunOptions &options) {
-  BlockSequence blocks(grid, options.order);
+  BlockSet wholeGrid(grid);
+  BlockSequence blocks(options.blocks ? *options.blocks : wholeGrid, options.order);
   if (blocks.size() > maxBlocks)
     throw Unsupported({}, pastLimit("a grid this large", maxBlocks, "blocks"));
   size_t threads = program.communicates() ? 1 : std::min<uint64_t>(options.jobs, blocks.size());
-  std::vector<MemoryPort> ports(std::max<size_t>(threads, 1), MemoryPort(memory));
+  std::vector<MemoryPort> ports;
+  while (ports.size() < std::max<size_t>(threads, 1))
+    ports.emplace_back(memory);
 
   std::optional<Fault> fault;
   try {

@@ -1,6 +1,7 @@
 // Runs a grid of blocks for either engine, with the same result for any number of threads.
 #pragma once
 
+#include "exec/BlockSet.h"
 #include "exec/DeviceMemory.h"
 #include "exec/Fault.h"
 #include "exec/semantics/TensorCore.h"
@@ -19,6 +20,8 @@ struct RunOptions {
   /// Whether a race, or an undefined value in an output, stops the run. If not, it goes on as one
   /// fair schedule would, with zero for what is undefined.
   bool checked = true;
+  /// The blocks to run, which must outlive the run. Null for the whole grid.
+  const BlockSet *blocks = nullptr;
 };
 
 /// The state of one block, used again for block after block.

@@ -54,10 +54,10 @@ Recording record(Draft draft) {
     const DeviceMemory::Buffer &buffer = *launch.memory.find(name);
     // An address means nothing in another launch.
     bool isAddress =
-        DeviceMemory::locate(buffer.contents.bitsAt(0)).buffer < launch.memory.buffers.size() &&
+        DeviceMemory::locate(buffer.contents().bitsAt(0)).buffer < launch.memory.buffers.size() &&
         !draft.isTile();
     if (!buffer.written.empty() && !isAddress)
-      recording[value] = describe(buffer.contents,
+      recording[value] = describe(buffer.contents(),
                                   draft.language->numbersOf(draft.program.typeOf(value))->count());
   }
   return recording;

@@ -1,6 +1,7 @@
 #include "support/Files.h"
 
 #include "support/Error.h"
+#include "support/LargeFiles.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
@@ -11,14 +12,24 @@
 
 namespace trisect {
 
-std::string readFile(const fs::path &path) {
+void viewFile(const fs::path &path, const std::function<void(std::string_view)> &use) {
   auto buffer = llvm::MemoryBuffer::getFile(path.string(), false, false);
   if (!buffer)
     throw BadInput({path}, "can't read it: " + buffer.getError().message());
-  return (*buffer)->getBuffer().str();
+  use((*buffer)->getBuffer());
+}
+
+std::string readFile(const fs::path &path) {
+  std::string text;
+  viewFile(path, [&](std::string_view contents) { text = contents; });
+  return text;
 }
 
 void writeFile(const fs::path &path, std::string_view contents) {
+  writeFileInParts(path, {contents});
+}
+
+void writeFileInParts(const fs::path &path, std::initializer_list<std::string_view> parts) {
   if (auto error = llvm::sys::fs::create_directories(fs::absolute(path).parent_path().string()))
     throw BadInput({path}, "can't make its folder: " + error.message());
   // LLVM's temporary files won't do: they take any `%` in the path for a place to put a digit.
@@ -30,7 +41,8 @@ void writeFile(const fs::path &path, std::string_view contents) {
                                        llvm::sys::Process::GetRandomNumber()));
   llvm::raw_fd_ostream out(draft.string(), error);
   if (!error) {
-    out << contents;
+    for (std::string_view part : parts)
+      out << part;
     out.close();
     error = out.error();
     out.clear_error();

@@ -36,6 +36,7 @@ public:
     flags.push_back({"--sweep", "NAME=V1,V2", &sweep, "Try each type, value, option or target"});
     flags.push_back({"--html", "FILE", &html, "Also write the report as one web page"});
     flags.push_back({"--junit", "FILE", &junit, "Also write the verdicts as JUnit XML"});
+    input.declareBlocks(flags);
     tools.declare(flags);
     input.declare(flags);
     std::ranges::find(flags, "CASE", &Flag::name)->help += "; or a folder of those";
@@ -68,7 +69,11 @@ public:
 
 private:
   DiffOptions optionsWith(unsigned jobs) const {
-    return {.jobs = jobs, .gpu = gpu, .findsPass = !quick, .findsValue = !quick};
+    return {.jobs = jobs,
+            .gpu = gpu,
+            .findsPass = !quick,
+            .findsValue = !quick,
+            .blocks = input.blocks};
   }
 
   void requireElsewhere(const fs::path &folder) const {
@@ -175,6 +180,8 @@ private:
       });
     }
     print(entries);
+    if (input.blocks && !json)
+      fmt::print("Each was checked only in --blocks {}.\n", *input.blocks);
     if (junit)
       writeFile(*junit, junitReport("trisect", entries));
     if (html)

@@ -14,6 +14,7 @@ public:
     flags.push_back({"--out", "DIR", &out, "Where to write NAME.npy for each buffer", true});
     flags.push_back(
         {"--chip", "NAME", &chip, "Whose tensor cores to imitate: hopper (the default) or ampere"});
+    input.declareBlocks(flags);
     tools.declare(flags);
   }
 
@@ -24,6 +25,8 @@ public:
                      fmt::format("'{}' is not source, ttir, ttgir, llir, ptx or gpu", stageName));
     if (chip != "hopper" && chip != "ampere")
       throw BadInput({"--chip"}, fmt::format("'{}' is not hopper or ampere", chip));
+    if (input.blocks && stage == Stage::Gpu)
+      throw BadInput({"--blocks"}, "a GPU runs the whole grid");
     LoadedCase loaded = input.load(tools.options);
     for (const std::string &assumption : loaded.assumptions)
       fmt::print(stderr, "{}\n", assumption);
@@ -39,9 +42,13 @@ public:
 private:
   int runOnCpu(const Case &kase, Stage stage) const {
     Launch launch(kase);
+    BlockSet blocks = input.blocks ? BlockSet(kase.grid, *input.blocks) : BlockSet(kase.grid);
+    if (!blocks.isWholeGrid())
+      fmt::print(stderr, "Running only {}.\n", blocks.describe());
     RunOptions options{.jobs = tools.jobs(),
                        .chip = chip == "ampere" ? Chip::Ampere : Chip::Hopper,
-                       .checked = false};
+                       .checked = false,
+                       .blocks = &blocks};
     if (std::optional<Fault> fault = runStage(stage, launch, options)) {
       Place place{textOf(kase, stage).name, fault->culprit.site.line};
       return stop(fmt::format("{}: {}", place.text(), describe(*fault)),
@@ -65,9 +72,11 @@ private:
 
   /// A view's file holds the whole of its owner's buffer.
   int save(const Case &kase, const NamedArrays &buffers) const {
-    for (const Argument *argument : kase.passedArguments())
-      if (argument->addressesBuffer())
-        writeNpy(fs::path(out) / (argument->name + ".npy"), *buffers.at(argument->bufferName()));
+    std::vector<const Argument *> arguments = kase.passedArguments();
+    parallelFor(arguments.size(), tools.jobs(), [&](size_t index, unsigned) {
+      if (const Argument &argument = *arguments[index]; argument.addressesBuffer())
+        writeNpy(fs::path(out) / (argument.name + ".npy"), *buffers.at(argument.bufferName()));
+    });
     return exitAgree;
   }
 

@@ -53,8 +53,14 @@ void CaseFlags::declare(Flags &flags) {
             {"--data-seed", "N", &dataSeed, "The seed of the other buffers"}});
 }
 
+void CaseFlags::declareBlocks(Flags &flags) {
+  flags.push_back(
+      {"--blocks", "LIST", &blocks, "Run only these blocks, such as 0,8-15,[3,1] or sample:32"});
+}
+
 LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
-  LaunchChoices choices{.kernel = kernel, .target = toolchain.target, .seed = dataSeed};
+  LaunchChoices choices{
+      .kernel = kernel, .target = toolchain.target, .seed = dataSeed, .blocks = blocks};
   if (grid)
     choices.grid = parseGrid(*grid);
   for (const std::string &assignment : scalars)

@@ -26,12 +26,14 @@ struct ToolchainFlags {
 /// `CASE`, and the flags that shape the launch of a bare file.
 struct CaseFlags {
   void declare(Flags &flags);
+  /// For the commands that can run a part of the grid.
+  void declareBlocks(Flags &flags);
   LoadedCase load(const ToolchainOptions &toolchain) const;
   /// As a shell takes them.
   std::string spelling() const;
 
   std::string path;
-  std::optional<std::string> kernel, grid;
+  std::optional<std::string> kernel, grid, blocks;
   std::vector<std::string> scalars, data;
   uint64_t dataSeed = 0;
 };

@@ -120,7 +120,10 @@ class LaunchMaker {
 public:
   LaunchMaker(const Case &base, const Declaration &declaration, const LaunchChoices &choices)
       : chosen(declaration.parameters, choices, declaration.guessesElementTypes), base(base),
-        declaration(declaration), choices(choices) {}
+        declaration(declaration), choices(choices) {
+    if (choices.grid && choices.blocks)
+      blocks.emplace(*choices.grid, *choices.blocks);
+  }
 
   Case best() const {
     int64_t side = declaration.longestSide;
@@ -131,7 +134,8 @@ public:
       double score = -1;
       try {
         if (sizeBuffers(kase))
-          if (Reference reference(kase); reference.canJudge())
+          if (Reference reference(kase, kase.compiled.stages.begin()->first, 1, blocks);
+              reference.canJudge())
             score = reference.judged();
       } catch (const Unsupported &) {
         // No other size would help, and the diff will say what it is.
@@ -207,8 +211,9 @@ private:
       for (size_t index : madeBuffers())
         fill(kase, index, -room / leadFraction, room);
       Launch launch(kase);
-      std::optional<Fault> fault = runStage(kase.compiled.stages.begin()->first, launch,
-                                            {.stepLimit = sizingSteps, .checked = false});
+      std::optional<Fault> fault = runStage(
+          kase.compiled.stages.begin()->first, launch,
+          {.stepLimit = sizingSteps, .checked = false, .blocks = blocks ? &*blocks : nullptr});
       if (fault && fault->kind == FaultKind::Memory && room != roomsToTry.back())
         continue;
       for (size_t index : madeBuffers())
@@ -223,12 +228,12 @@ private:
     auto isTouched = [&](int64_t at) {
       return buffer.read.contains(at) || buffer.written.contains(at);
     };
-    int64_t first = 0, end = buffer.contents.bytes.size();
+    int64_t first = 0, end = buffer.contents().bytes.size();
     while (first < pointer && !isTouched(first))
       ++first;
     while (end > pointer + 1 && !isTouched(end - 1))
       --end;
-    int64_t size = byteSize(buffer.contents.type);
+    int64_t size = byteSize(buffer.contents().type);
     int64_t unit = std::max<int64_t>(alignment, kase.arguments[index].divisibility);
     fill(kase, index, -static_cast<int64_t>(llvm::alignTo(pointer - first, unit)) / size,
          llvm::alignTo(end - pointer, alignment) / size);
@@ -237,6 +242,7 @@ private:
   const Case &base;
   const Declaration &declaration;
   const LaunchChoices &choices;
+  std::optional<BlockSet> blocks;
 };
 
 } // namespace

@@ -48,15 +48,16 @@ void findOwners(const tile::Region &region, Owners &owners) {
   }
 }
 
-void addOwners(json::Object &map, const Case &kase, const std::string &buffer,
+void addOwners(json::Object &map, const Reference &reference, const std::string &buffer,
                const Viewport &viewport) {
+  const Case &kase = reference.kase();
   std::shared_ptr<const tile::Module> module = tile::importModule(textOf(kase, Stage::Ttgir));
   Owners owners;
   for (const auto &[name, function] : module->functions)
     findOwners(function.body, owners);
   Launch launch(kase);
   std::vector<tile::Writer> writers =
-      tile::writersOf(*module, launch, {.checked = false},
+      tile::writersOf(*module, launch, {.checked = false, .blocks = reference.blocks()},
                       launch.memory.find(buffer) - launch.memory.buffers.data());
 
   json::Array registers, lanes, warps, blockOfCell, blocks;
@@ -98,7 +99,7 @@ Html heatMaps(const DiffResult &result, unsigned jobs) {
   const StageOutcome *outcome = result.stage ? result.outcomeOf(*result.stage) : nullptr;
   if (!outcome || outcome->wrongBuffers.empty())
     return {};
-  Reference reference(result.kase, *result.reference, jobs);
+  Reference reference(result.kase, *result.reference, jobs, result.blocks);
   bool missesExpected = result.stage == result.reference;
   NamedArrays outputs =
       missesExpected ? result.kase.expect->buffers : outputsOf(reference, *result.stage);
@@ -114,8 +115,9 @@ Html heatMaps(const DiffResult &result, unsigned jobs) {
     json::Object details;
     for (size_t element : viewport.elements) {
       uint64_t bits = other.bitsAt(element);
-      bool isWrong = missesExpected ? misses(legal, *result.kase.expect, other, element)
-                                    : !legal.admits(element, bits);
+      bool isWrong = missesExpected
+                         ? misses(legal, *result.kase.expect, other, element)
+                         : legal.speaksFor(*result.stage, element) && !legal.admits(element, bits);
       if (isWrong && details.size() < mostDetails) {
         std::string one = formatScalar(other.type, bits),
                     range = describeRange(legal.at(element), legal.values.type);
@@ -129,7 +131,7 @@ Html heatMaps(const DiffResult &result, unsigned jobs) {
                      {"left", viewport.left},   {"columns", viewport.columns},
                      {"states", states},        {"details", std::move(details)}};
     if (layouts && !layouts->fault && (layouts->agrees() || layouts->diverges()))
-      addOwners(map, result.kase, wrong.name, viewport);
+      addOwners(map, reference, wrong.name, viewport);
 
     std::string data;
     llvm::raw_string_ostream(data) << json::Value(std::move(map));

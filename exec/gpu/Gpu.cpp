@@ -67,15 +67,15 @@ GpuRun runOnGpu(const Case &kase, const std::string &cubin, const GpuOptions &op
                   sharedBytes,
                   launch.bind(parameterTypes(kernel), {text.name, kernel.line})};
   for (DeviceMemory::Buffer &buffer : launch.memory.buffers)
-    call.buffers.push_back(std::move(buffer.contents.bytes));
+    call.buffers.push_back(std::move(buffer.edit().bytes));
 
   GpuRun run = callDriver(options, &call);
   if (run.outcome != GpuRun::Outcome::Finished)
     return run;
   for (auto [buffer, bytes] : llvm::zip(launch.memory.buffers, call.buffers)) {
-    buffer.contents.bytes = std::move(bytes);
+    buffer.edit().bytes = std::move(bytes);
     if (!buffer.isScratch)
-      run.buffers[buffer.name] = std::make_shared<Array>(std::move(buffer.contents));
+      run.buffers[buffer.name] = buffer.sharedContents();
   }
   return run;
 }

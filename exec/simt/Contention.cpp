@@ -38,7 +38,7 @@ public:
   JournalledProgram(const Program &program, const Binding &binding, const DeviceMemory &memory)
       : program(program), binding(binding) {
     for (const DeviceMemory::Buffer &buffer : memory.buffers)
-      histories.emplace_back(buffer.contents.bytes.size());
+      histories.emplace_back(buffer.contents().bytes.size());
   }
 
   bool communicates() const override { return true; }

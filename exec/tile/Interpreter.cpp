@@ -115,7 +115,7 @@ std::vector<Writer> writersOf(const Module &module, Launch &launch, RunOptions o
                               size_t buffer) {
   options.jobs = 1;
   TileProgram program(module, launch, options, false);
-  const Array &contents = launch.memory.buffers[buffer].contents;
+  const Array &contents = launch.memory.buffers[buffer].contents();
   std::vector<Writer> writers(contents.size());
   program.run.onWrite = [&](const Frame &frame, const Access &access) {
     for (uint32_t i = 0; i < access.addresses.size(); ++i) {

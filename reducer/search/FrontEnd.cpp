@@ -28,7 +28,7 @@ std::optional<Sliced> sliceToWrongBuffer(const DiffResult &judged, Toolchain &to
   auto outputOf = [&](const Case &candidate) {
     Launch launch(candidate);
     runStage(stage, launch, {.chip = chipFor(candidate)});
-    return launch.memory.find(name)->contents;
+    return launch.memory.find(name)->contents();
   };
   Soundness soundness(start.toCase());
   auto isAlike = [&, wrong = outputOf(start.toCase())](const Case &candidate) {

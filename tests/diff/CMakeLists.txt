@@ -1,6 +1,7 @@
 trisect_test(diff
   BareTest.cpp
   LoweredOpTest.cpp
+  PartialGridTest.cpp
   SearchTest.cpp
   SweepTest.cpp
   VerdictTest.cpp

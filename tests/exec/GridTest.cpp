@@ -39,7 +39,7 @@ protected:
     Blocks blocks(std::move(body));
     return runGrid(blocks, {200, 1, 1}, memory, {.jobs = GetParam(), .order = order});
   }
-  uint64_t byteAt(size_t index) const { return memory.buffers[0].contents.bitsAt(index); }
+  uint64_t byteAt(size_t index) const { return memory.buffers[0].contents().bitsAt(index); }
 
   DeviceMemory memory;
   uint64_t base = memory.add("x", std::make_shared<Array>(Array::zeros(ScalarType::U8, {200})));

@@ -24,6 +24,26 @@ TEST(DiffCommand, TheBundledCasesHaveTheirVerdicts) {
   EXPECT_THAT(runTrisect({"diff", bundledCase("last-row-sum")}), ends(2, "give --triton"));
 }
 
+TEST(DiffCommand, BlocksChecksAPartAndSaysSo) {
+  EXPECT_THAT(runTrisect({"diff", centerRows, "--blocks", "1"}),
+              ends(0, "elements judged, in 1 of the 2 blocks"));
+  EXPECT_THAT(runTrisect({"diff", centerRows, "--blocks", "[1,0]", "--json"}),
+              ends(0, R"("blocks":{"checked":1,"total":2})"));
+  EXPECT_THAT(runTrisect({"diff", centerRows, "--blocks", "sample:9", "--json"}),
+              ends(0, R"("blocks":null)"));
+  EXPECT_THAT(runTrisect({"diff", centerRows, "--blocks", "2"}), ends(2, "there is no block 2"));
+
+  TemporaryFolder out;
+  EXPECT_THAT(
+      runTrisect({"run", centerRows, "--stage", "ptx", "--blocks", "0", "--out", out.path()}),
+      ends(0, "only 1 of the 2 blocks"));
+  Array part = readNpy(out.path() / "y.npy", ScalarType::F32);
+  Case kase = readCase(centerRows);
+  const Array &before = *std::ranges::find(kase.arguments, "y", &Argument::name)->data;
+  EXPECT_NE(part.bitsAt(0), before.bitsAt(0));
+  EXPECT_EQ(part.bitsAt(part.size() - 1), before.bitsAt(part.size() - 1));
+}
+
 TEST(DiffCommand, Llc16LosesAnFpext) {
   SKIP_WITHOUT("llc-16");
   ProcessResult ran = runTrisect({"diff", centerRows, "--llc", "llc-16", "--json"});

@@ -21,7 +21,7 @@ void fill(Array &buffer, unsigned seed) {
 }
 
 uint64_t touchedBytes(const DeviceMemory::Buffer &buffer) {
-  uint64_t end = buffer.contents.bytes.size();
+  uint64_t end = buffer.contents().bytes.size();
   while (end > 0 && !buffer.read.contains(end - 1) && !buffer.written.contains(end - 1))
     --end;
   return end;

@@ -9,7 +9,7 @@ BufferBounds &MemoryBounds::boundsOf(size_t buffer) {
   Lazy &lazy = buffers[buffer];
   if (!lazy.made) {
     std::call_once(lazy.once, [&] {
-      const Array &contents = memory.buffers[buffer].contents;
+      const Array &contents = *memory.buffers[buffer].initial;
       lazy.owned = std::make_unique<BufferBounds>(contents.type, contents.size());
       lazy.writers.resize(contents.size());
       lazy.made = lazy.owned.get();

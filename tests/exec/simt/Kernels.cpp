@@ -145,7 +145,7 @@ Result runCase(const Case &kase, Stage stage, const RunOptions &options) {
   Launch launch(kase);
   std::optional<Fault> fault =
       run(*decode(kase.compiled.stages.at(stage), "test"), launch, options);
-  return {wordsOf(launch.memory.find("out")->contents), fault};
+  return {wordsOf(launch.memory.find("out")->contents()), fault};
 }
 
 Words outputOf(const Kernel &kernel) {

@@ -229,7 +229,7 @@ TEST(Tma, ReducesIntoTheTensorAndClipsTheBox) {
                   .toCase();
   Launch launch(kase);
   EXPECT_FALSE(run(*decodePtx(kase.compiled.stages[Stage::Ptx], "test"), launch, {}));
-  Words after = wordsOf(launch.memory.find("in")->contents);
+  Words after = wordsOf(launch.memory.find("in")->contents());
   for (unsigned word = 0; word < 80; ++word)
     EXPECT_EQ(after[word], word < 48 ? word : 2 * word - 48) << word;
 }

@@ -199,12 +199,12 @@ TEST_P(Ir, GivesWhatItStates) {
   for (size_t index = 0; index < kernel.kase.arguments.size(); ++index) {
     const DeviceMemory::Buffer &buffer = reference.memory.buffers[index];
     const BufferBounds *bounds = bounded.bounds[index].get();
-    for (size_t i = 0; kernel.expected.contains(buffer.name) && i < buffer.contents.size(); ++i) {
+    for (size_t i = 0; kernel.expected.contains(buffer.name) && i < buffer.contents().size(); ++i) {
       SCOPED_TRACE(fmt::format("{}[{}]", buffer.name, i));
-      Element element{bounds ? bounds->type() : buffer.contents.type, buffer.contents.bitsAt(i),
+      Element element{bounds ? bounds->type() : buffer.contents().type, buffer.contents().bitsAt(i),
                       bounds ? bounds->at(i) : Bound{}};
       check(element, kernel.expected[buffer.name].at(i));
-      EXPECT_TRUE(element.admits(plain.memory.buffers[index].contents.bitsAt(i)));
+      EXPECT_TRUE(element.admits(plain.memory.buffers[index].contents().bitsAt(i)));
     }
   }
 }
