@@ -75,6 +75,13 @@ void Ordering::adopt(unsigned warp, LaneMask lanes, const std::shared_ptr<const 
     clocks[warp * warpSize + lane] = clock.get();
 }
 
+LaneMask Ordering::peersOf(unsigned thread) const {
+  LaneMask lanes = 0;
+  for (const View &view : warps[thread / warpSize].views)
+    lanes |= view.clock.get() == clocks[thread] ? view.lanes : 0;
+  return lanes;
+}
+
 void Ordering::synchronise(unsigned warp, LaneMask lanes) {
   auto clock = std::make_shared<Clock>(threads);
   release(warp, lanes, *clock);

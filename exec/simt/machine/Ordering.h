@@ -31,6 +31,8 @@ public:
   uint32_t lastWgmmaCommit(unsigned warp) const { return warps[warp].lastWgmmaCommit; }
   uint32_t finished(Channel channel, unsigned thread) const { return own.at(channel, thread); }
 
+  /// The lanes of the thread's warp that have learnt just what it has.
+  LaneMask peersOf(unsigned thread) const;
   /// Of the lanes that made an access at `time`, those that `observer` is not ordered after.
   LaneMask unordered(unsigned observer, Channel channel, unsigned warp, LaneMask lanes,
                      uint32_t time) const {

@@ -31,6 +31,7 @@ void SharedMemory::reset() {
     for (size_t cell = 0; cell * cellBytes < touched; ++cell) {
       cells[cell].writes.clear();
       cells[cell].reads.clear();
+      cells[cell].factorReads.reset();
     }
   }
   touched = 0;
@@ -50,7 +51,8 @@ TRISECT_INLINE SharedMemory::Record SharedMemory::recordOf(const Accessor &who, 
           who.atomic};
 }
 
-TRISECT_INLINE void SharedMemory::remember(Records &records, const Record &access) {
+TRISECT_INLINE void SharedMemory::remember(llvm::SmallVectorImpl<Record> &records,
+                                           const Record &access) {
   bool merged = false, emptied = false;
   for (Record &old : records) {
     if (old.warp != access.warp || old.channel != access.channel || old.atomic != access.atomic)
@@ -66,7 +68,7 @@ TRISECT_INLINE void SharedMemory::remember(Records &records, const Record &acces
   if (emptied)
     llvm::erase_if(records, [](const Record &record) { return !record.lanes; });
   if (!merged)
-    records.push_back(access);
+    records.emplace_back() = access;
 }
 
 void SharedMemory::race(const Accessor &who, std::string_view does, uint32_t address,
@@ -84,12 +86,11 @@ void SharedMemory::race(const Accessor &who, std::string_view does, uint32_t add
               Culprit{site, other}};
 }
 
-TRISECT_INLINE void SharedMemory::readCell(const Accessor &who, uint32_t offset, uint32_t size) {
-  Cell &cell = cells[offset / cellBytes];
-  Record access = recordOf(who, offset, size);
+TRISECT_INLINE void SharedMemory::requireReadable(const Accessor &who, uint32_t offset,
+                                                  uint16_t wanted) const {
   bool needsFence = who.channel == Channel::Wgmma || who.channel == Channel::Bulk;
-  for (const Record &write : cell.writes) {
-    unsigned common = write.bytes & access.bytes;
+  for (const Record &write : cells[offset / cellBytes].writes) {
+    unsigned common = write.bytes & wanted;
     if (!common || (write.atomic && who.atomic))
       continue;
     uint32_t address = (offset & -cellBytes) + std::countr_zero(common);
@@ -99,7 +100,17 @@ TRISECT_INLINE void SharedMemory::readCell(const Accessor &who, uint32_t offset,
       if (LaneMask lanes = unordered(who, write, Channel::Fenced))
         race(who, "reads", address, write, lanes, "writes", "no fence.proxy.async is between them");
   }
-  remember(cell.reads, access);
+}
+
+bool SharedMemory::isOverFor(const Accessor &who, FactorReads &reads) const {
+  LaneMask &known = reads.overFor[who.thread / warpSize];
+  if (known >> who.thread % warpSize & 1)
+    return true;
+  for (const Record &read : reads.records)
+    if (unordered(who, read, read.channel))
+      return false;
+  known |= ordering->peersOf(who.thread);
+  return true;
 }
 
 uint16_t SharedMemory::changedBytes(uint32_t offset, uint32_t size, const std::byte *data,
@@ -117,9 +128,15 @@ TRISECT_INLINE void SharedMemory::writeCell(const Accessor &who, uint32_t offset
                                             const std::byte *data, const std::byte *undefined) {
   Cell &cell = cells[offset / cellBytes];
   Record access = recordOf(who, offset, size);
+  if (cell.factorReads) {
+    if (size != cellBytes || who.atomic || !isOverFor(who, *cell.factorReads))
+      for (const Record &read : cell.factorReads->records)
+        remember(cell.reads, read);
+    cell.factorReads.reset();
+  }
   for (Records *records : {&cell.reads, &cell.writes}) {
     Record *kept = records->begin();
-    for (Record old : *records) {
+    for (Record &old : *records) {
       if (unsigned common = old.bytes & access.bytes) {
         LaneMask lanes = unordered(who, old, old.channel);
         bool wrote = records == &cell.writes;
@@ -131,7 +148,8 @@ TRISECT_INLINE void SharedMemory::writeCell(const Accessor &who, uint32_t offset
           race(who, "writes", (offset & -cellBytes) + std::countr_zero(common), old, lanes,
                wrote ? "gives another value" : "reads");
       }
-      *kept = old;
+      if (kept != &old)
+        *kept = old;
       kept += old.bytes != 0;
     }
     records->truncate(kept - records->begin());
@@ -145,7 +163,9 @@ void SharedMemory::noteRead(const Accessor &who, uint32_t offset, uint32_t size)
   touched = std::max(touched, offset + size);
   for (uint32_t step = 0; size > 0; offset += step, size -= step) {
     step = std::min(size, cellBytes - offset % cellBytes);
-    readCell(who, offset, step);
+    Record access = recordOf(who, offset, step);
+    requireReadable(who, offset, access.bytes);
+    remember(cells[offset / cellBytes].reads, access);
   }
 }
 
@@ -159,10 +179,21 @@ void SharedMemory::noteWrite(const Accessor &who, uint32_t offset, uint32_t size
 
 bool SharedMemory::noteCellReads(const Accessor &who, std::span<const uint32_t> addresses) {
   uint64_t anyUndefined = 0;
+  Record access = recordOf(who, 0, cellBytes);
+  llvm::IntrusiveRefCntPtr<FactorReads> before, after;
   for (uint32_t address : addresses) {
     uint32_t offset = address - sharedBase;
     touched = std::max(touched, offset + cellBytes);
-    readCell(who, offset & -cellBytes, cellBytes);
+    requireReadable(who, offset & -cellBytes, access.bytes);
+    llvm::IntrusiveRefCntPtr<FactorReads> &reads = cells[offset / cellBytes].factorReads;
+    if (!after || reads != before) {
+      before = reads;
+      after = llvm::makeIntrusiveRefCnt<FactorReads>();
+      if (before)
+        after->records = before->records;
+      remember(after->records, access);
+    }
+    reads = after;
     std::array<uint64_t, 2> bits;
     std::memcpy(&bits, undefined(offset), sizeof bits);
     anyUndefined |= bits[0] | bits[1];

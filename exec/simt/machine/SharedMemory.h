@@ -3,6 +3,7 @@
 
 #include "exec/simt/machine/Ordering.h"
 
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstring>
@@ -49,7 +50,8 @@ public:
     }
     std::memcpy(&bytes[offset], data, size);
   }
-  /// Notes reads of 16 aligned bytes at each address. Returns whether any bit is undefined.
+  /// Notes a wgmma's reads of 16 aligned bytes at each address. Returns whether any bit is
+  /// undefined.
   bool noteCellReads(const Accessor &who, std::span<const uint32_t> addresses);
 
 private:
@@ -67,13 +69,21 @@ private:
     bool atomic;
   };
   using Records = llvm::SmallVector<Record, 1>;
+  /// Every warp of a wgmma reads every cell of a factor, so those cells share one list of reads.
+  struct FactorReads : llvm::RefCountedBase<FactorReads> {
+    llvm::SmallVector<Record, 8> records;
+    /// For each warp, lanes that have been found to be ordered after them all.
+    std::array<LaneMask, 32> overFor{};
+  };
   struct Cell {
     Records writes, reads;
+    llvm::IntrusiveRefCntPtr<FactorReads> factorReads;
   };
 
   Record recordOf(const Accessor &who, uint32_t offset, uint32_t size) const;
-  static void remember(Records &records, const Record &access);
-  void readCell(const Accessor &who, uint32_t offset, uint32_t size);
+  static void remember(llvm::SmallVectorImpl<Record> &records, const Record &access);
+  void requireReadable(const Accessor &who, uint32_t offset, uint16_t wanted) const;
+  bool isOverFor(const Accessor &who, FactorReads &reads) const;
   void noteWrite(const Accessor &who, uint32_t offset, uint32_t size, const std::byte *data,
                  const std::byte *undefined);
   void writeCell(const Accessor &who, uint32_t offset, uint32_t size, const std::byte *data,
