@@ -13,6 +13,7 @@ trisect_library(diff
   Engine.cpp
   GpuStage.cpp
   JsonReport.cpp
+  Judged.cpp
   JUnit.cpp
   LegalOutputs.cpp
   LoadCase.cpp

@@ -2,23 +2,40 @@
 
 #include "corpus/Values.h"
 
-#include <utility>
+#include <cstring>
+#include <numeric>
 
 namespace trisect {
 namespace {
 
+using tile::Chunk;
 using tile::Element;
 
 constexpr size_t elementsKept = 8;
 
-/// Adds the buffer to the outcome if `isWrong` holds anywhere.
-void findWrong(StageOutcome &outcome, const LegalBuffer &legal, const auto &isWrong,
-               const auto &describeGot, const auto &describeExpected) {
+/// Adds the buffer to the outcome if `isWrong` holds anywhere. It is not asked of a chunk for which
+/// `isAllRight(first, count)` holds.
+void findWrong(StageOutcome &outcome, const LegalBuffer &legal, unsigned jobs,
+               const auto &isAllRight, const auto &isWrong, const auto &describeGot,
+               const auto &describeExpected) {
+  struct Part {
+    size_t wrong;
+    std::vector<size_t> firstFew;
+  };
+  auto search = [&](Part &part, size_t first, size_t count) {
+    if (!isAllRight(first, count))
+      for (size_t index = first; index < first + count; ++index)
+        if (isWrong(index) && ++part.wrong <= elementsKept)
+          part.firstFew.push_back(index);
+  };
   WrongBuffer buffer{legal.name, 0, legal.values.size()};
-  for (size_t index = 0; index < buffer.size; ++index)
-    if (isWrong(index) && ++buffer.wrong <= elementsKept)
-      buffer.elements.push_back(
-          {index, legal.values.coordinatesOf(index), describeGot(index), describeExpected(index)});
+  for (const Part &part : mapChunks<Part>(buffer.size, jobs, search)) {
+    buffer.wrong += part.wrong;
+    for (size_t index : part.firstFew)
+      if (buffer.elements.size() < elementsKept)
+        buffer.elements.push_back({index, legal.values.coordinatesOf(index), describeGot(index),
+                                   describeExpected(index)});
+  }
   if (buffer.wrong == 0)
     return;
   if (outcome.wrongBuffers.empty()) {
@@ -32,46 +49,119 @@ void findWrong(StageOutcome &outcome, const LegalBuffer &legal, const auto &isWr
   outcome.wrongBuffers.push_back(std::move(buffer));
 }
 
+bool hasSameBits(const Array &a, const Array &b, size_t first, size_t count) {
+  size_t size = byteSize(a.type);
+  return a.type == b.type &&
+         std::memcmp(&a.bytes[first * size], &b.bytes[first * size], count * size) == 0;
+}
+
+TRISECT_INLINE bool areBetween(const double *low, const double *numbers, const double *high,
+                               size_t count) {
+  int64_t outside = 0;
+  for (size_t i = 0; i < count; ++i)
+    outside |= (numbers[i] != numbers[i]) | !(low[i] <= high[i]) |
+               (tile::orderOf(numbers[i]) < tile::orderOf(low[i])) |
+               (tile::orderOf(numbers[i]) > tile::orderOf(high[i]));
+  return !outside;
+}
+
+/// A quick test of a chunk, which may fail though all is legal.
+bool isSurelyLegal(const LegalBuffer &legal, const Array &got, size_t first, size_t count) {
+  if (hasSameBits(legal.values, got, first, count))
+    return true;
+  if (!legal.bounds || !isFloat(got.type))
+    return false;
+  Chunk low, high, numbers;
+  legal.bounds->readEnds(legal.values, first, count, low, high);
+  tile::decodeNumbers(got.type, &got.bytes[first * byteSize(got.type)], numbers.data(), count);
+  return vectorised<areBetween>()(low.data(), numbers.data(), high.data(), count);
+}
+
+/// The errors of some elements, added up.
+struct Errors {
+  size_t count = 0;
+  double ulps = 0, bits = 0, maxUlps = -1;
+  size_t worstIndex = 0;
+};
+
+TRISECT_INLINE void addErrors(Errors &errors, const double *got, const double *ideals,
+                              const uint8_t *judged, FloatFormat format, size_t first,
+                              size_t count) {
+  // -1 for an element that doesn't count.
+  Chunk ulps;
+  size_t counted = 0;
+  for (size_t i = 0; i < count; ++i) {
+    double error = std::abs(got[i] - ideals[i]) / format.ulp(ideals[i]);
+    bool counts = (judged[i] != 0) & (error < infinity);
+    ulps[i] = counts ? error : -1;
+    counted += counts;
+  }
+  std::fill(ulps.begin() + count, ulps.end(), -1);
+
+  constexpr size_t lanes = 8;
+  std::array<double, lanes> sums{}, products, largest;
+  products.fill(1);
+  largest.fill(-1);
+  for (size_t i = 0; i < ulps.size(); i += lanes) {
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      double error = std::max(ulps[i + lane], 0.0);
+      sums[lane] += error;
+      products[lane] *= 1 + error;
+      largest[lane] = std::max(largest[lane], ulps[i + lane]);
+    }
+  }
+  errors.count += counted;
+  errors.ulps += std::accumulate(sums.begin(), sums.end(), 0.0);
+  if (double most = std::ranges::max(largest); most > errors.maxUlps) {
+    errors.maxUlps = most;
+    errors.worstIndex = first + (std::ranges::find(ulps, most) - ulps.begin());
+  }
+  // One logarithm serves them all, unless their product overflows.
+  double product = std::accumulate(products.begin(), products.end(), 1.0, std::multiplies());
+  if (product < infinity)
+    errors.bits += std::log2(product);
+  else
+    for (double error : ulps)
+      errors.bits += std::log2(1 + std::max(error, 0.0));
+}
+
 class ErrorTally {
 public:
-  void add(const LegalBuffer &legal, const Array &got) {
+  void add(const LegalBuffer &legal, const Array &got, unsigned jobs) {
     if (!legal.bounds || !isFloat(got.type))
       return;
-    const FloatFormat &format = formatOf(got.type);
-    for (size_t index = 0; index < got.size(); ++index) {
-      if (!legal.judged[index])
-        continue;
-      std::optional<double> known = legal.bounds->idealAt(index);
-      double ideal = known ? *known : format.decode(legal.values.bitsAt(index));
-      double ulps = std::abs(format.decode(got.bitsAt(index)) - ideal) / format.ulp(ideal);
-      if (!std::isfinite(ulps))
-        continue;
-      if (++count == 1 || ulps > sums.maxUlps) {
-        sums.maxUlps = ulps;
-        sums.worstBuffer = legal.name;
-        sums.worstIndex = index;
+    auto measure = [&](Errors &errors, size_t first, size_t count) {
+      if (!legal.bounds->anyWritten(first, count))
+        return;
+      Chunk numbers, ideals;
+      tile::decodeNumbers(got.type, &got.bytes[first * byteSize(got.type)], numbers.data(), count);
+      legal.bounds->readIdeals(legal.values, first, count, ideals);
+      vectorised<addErrors>()(errors, numbers.data(), ideals.data(), &legal.judged[first],
+                              formatOf(got.type), first, count);
+    };
+    for (const Errors &part : mapChunks<Errors>(got.size(), jobs, measure)) {
+      all.count += part.count;
+      all.ulps += part.ulps;
+      all.bits += part.bits;
+      if (part.maxUlps > all.maxUlps) {
+        all.maxUlps = part.maxUlps;
+        all.worstIndex = part.worstIndex;
+        worstBuffer = legal.name;
       }
-      sums.meanUlps += ulps;
-      // One logarithm serves many elements.
-      if (std::max(product, ulps) > 0x1p500)
-        sums.meanBits += std::log2(std::exchange(product, 1));
-      product *= 1 + ulps;
     }
   }
 
   std::optional<Accuracy> accuracy() const {
-    if (count == 0)
+    if (all.count == 0)
       return std::nullopt;
-    Accuracy means = sums;
-    means.meanUlps /= count;
-    means.meanBits = (sums.meanBits + std::log2(product)) / count;
-    return means;
+    return Accuracy{all.maxUlps, all.ulps / all.count, all.bits / all.count, worstBuffer,
+                    all.worstIndex};
   }
 
 private:
-  Accuracy sums;
-  size_t count = 0;
-  double product = 1;
+  Errors all;
+  std::string worstBuffer;
 };
 
 /// Whether some legal value is within `tolerance` of `expected`.
@@ -133,11 +223,12 @@ StageOutcome compareOutputs(const LegalOutputs &legal, Stage stage, const NamedA
     auto given = buffers.find(buffer.name);
     const Array &got = given == buffers.end() ? *buffer.initial : *given->second;
     if (legal.hasIdeals)
-      errors.add(buffer, got);
-    if (&got == &buffer.values || got.bytes == buffer.values.bytes)
+      errors.add(buffer, got, legal.jobs);
+    if (&got == &buffer.values)
       continue;
     findWrong(
-        outcome, buffer,
+        outcome, buffer, legal.jobs,
+        [&](size_t first, size_t count) { return isSurelyLegal(buffer, got, first, count); },
         [&](size_t index) {
           return buffer.speaksFor(stage, index) && !buffer.admits(index, got.bitsAt(index));
         },
@@ -160,12 +251,16 @@ StageOutcome compareWithExpected(const LegalOutputs &legal, Stage stage,
   ErrorTally errors;
   for (const LegalBuffer &buffer : legal.buffers) {
     if (legal.hasIdeals)
-      errors.add(buffer, buffer.values);
+      errors.add(buffer, buffer.values, legal.jobs);
     if (!expect || !expect->buffers.contains(buffer.name))
       continue;
     const Array &expected = *expect->buffers.at(buffer.name);
     findWrong(
-        outcome, buffer, [&](size_t index) { return misses(buffer, *expect, expected, index); },
+        outcome, buffer, legal.jobs,
+        [&](size_t first, size_t count) {
+          return hasSameBits(buffer.values, expected, first, count);
+        },
+        [&](size_t index) { return misses(buffer, *expect, expected, index); },
         [&](size_t index) { return describeRange(buffer.at(index), buffer.values.type); },
         [&](size_t index) { return formatScalar(expected.type, expected.bitsAt(index)); });
   }

@@ -1,8 +1,8 @@
 #include "diff/LegalOutputs.h"
 
 #include "compiler/drivers/Pattern.h"
-#include "corpus/Values.h"
 #include "diff/Engine.h"
+#include "diff/Judged.h"
 #include "exec/simt/Simt.h"
 #include "exec/tile/Importer.h"
 #include "exec/tile/Interpreter.h"
@@ -15,26 +15,9 @@ namespace {
 using tile::Bound;
 using tile::Element;
 
-/// A judged range is no wider than this share of the element's size, or of the buffer's.
-constexpr double widestJudged = 1.0 / 8;
-/// How far, by the same measure, a float may move from a reference that carries no bounds.
+/// How far a float may move from a reference that carries no bounds, as a share of its size or of
+/// the buffer's.
 constexpr double unboundedSlack = 1.0 / 64;
-
-double typicalMagnitude(const LegalBuffer &buffer) {
-  std::vector<double> sizes;
-  for (size_t index = 0; index < buffer.values.size(); ++index) {
-    if (!buffer.isWritten(index))
-      continue;
-    auto size = static_cast<double>(std::abs(valueAt(buffer.values, index)));
-    if (size > 0 && size < infinity)
-      sizes.push_back(size);
-  }
-  if (sizes.empty())
-    return 0;
-  auto middle = sizes.begin() + sizes.size() / 2;
-  std::nth_element(sizes.begin(), middle, sizes.end());
-  return *middle;
-}
 
 tile::BufferBounds &boundsOf(LegalBuffer &buffer) {
   if (!buffer.bounds)
@@ -128,7 +111,7 @@ void allowForRounding(LegalBuffer &buffer, llvm::StringRef text) {
     return;
   }
   const FloatFormat &format = formatOf(buffer.values.type);
-  double typical = typicalMagnitude(buffer);
+  double typical = typicalMagnitude(buffer, 1);
   for (size_t index = 0; index < buffer.values.size(); ++index) {
     Element element = buffer.at(index);
     double value = element.value();
@@ -179,22 +162,6 @@ std::optional<Fault> runEveryWay(const RunTrial &run, RunOptions options, LegalO
   return std::nullopt;
 }
 
-void countJudged(LegalOutputs &legal) {
-  for (LegalBuffer &buffer : legal.buffers) {
-    buffer.judged.assign(buffer.values.size(), false);
-    if (!buffer.bounds)
-      continue;
-    buffer.typical = typicalMagnitude(buffer);
-    for (size_t index = 0; index < buffer.values.size(); ++index) {
-      if (!buffer.isWritten(index))
-        continue;
-      ++legal.written;
-      buffer.judged[index] = buffer.isJudged(buffer.at(index));
-      legal.judged += buffer.judged[index];
-    }
-  }
-}
-
 } // namespace
 
 Element LegalBuffer::at(size_t index) const {
@@ -206,27 +173,6 @@ bool LegalBuffer::admits(size_t index, uint64_t bits) const {
   if (bits == values.bitsAt(index))
     return true;
   return isWritten(index) ? at(index).admits(bits) : mayChangeAnywhere;
-}
-
-bool LegalBuffer::isJudged(const Element &element) const {
-  if (!element.bound.isSet)
-    return true;
-  if (!isFloat(element.type)) {
-    tile::IntegerRange range = element.integers();
-    double size = std::min(std::abs(static_cast<double>(range.low)),
-                           std::abs(static_cast<double>(range.high)));
-    bool isAnything = range.span() == lowBits(bitWidth(element.type));
-    return range.span() <= (values.type == ScalarType::I1 ? 0 : 1) ||
-           (!isAnything && range.span() <= std::max(size, typical) * widestJudged);
-  }
-  tile::FloatRange range = element.floats();
-  if (!range.hasNumbers() || range.low == range.high)
-    return true;
-  if (range.hasInfinity())
-    return false;
-  double size = range.hasZero() ? 0 : std::min(std::abs(range.low), std::abs(range.high));
-  return range.high - range.low <=
-         std::max(formatOf(element.type).ulp(size), std::max(size, typical) * widestJudged);
 }
 
 std::optional<Fault> findLegalOutputs(const Case &kase, Stage stage, const RunOptions &options,
@@ -250,7 +196,8 @@ std::optional<Fault> findLegalOutputs(const Case &kase, Stage stage, const RunOp
   if (!legal.hasIdeals)
     for (LegalBuffer &buffer : legal.buffers)
       allowForRounding(buffer, ir.text);
-  countJudged(legal);
+  legal.jobs = options.jobs;
+  findJudged(legal);
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 
 #include "exec/Grid.h"
 #include "exec/tile/bounds/BufferBounds.h"
+#include "support/Parallel.h"
 
 namespace trisect {
 
@@ -18,10 +19,9 @@ struct LegalBuffer {
   /// Whether only some of the grid's blocks ran.
   bool isPartial = false;
   const Array &values = *computed;
-  /// The median magnitude of what was written, leaving out zeros and what is not finite.
-  double typical = 0;
-  /// For each element, whether it is written and `isJudged`.
-  std::vector<bool> judged;
+  /// For each element, 1 if it is written, and its range is narrow enough to catch a real fault.
+  /// Empty if nothing was written.
+  std::vector<uint8_t> judged;
 
   bool isWritten(size_t index) const { return bounds && bounds->isWritten(index); }
   /// Whether the reference knows what the stage should leave there. A GPU runs every block.
@@ -31,8 +31,6 @@ struct LegalBuffer {
   /// As the IR sees it, with integers signless.
   tile::Element at(size_t index) const;
   bool admits(size_t index, uint64_t bits) const;
-  /// Whether the element's range is narrow enough to catch a real fault.
-  bool isJudged(const tile::Element &element) const;
 };
 
 struct LegalOutputs {
@@ -42,6 +40,8 @@ struct LegalOutputs {
   size_t judged = 0;
   /// The most that any block took. 0 if the engine doesn't count.
   uint64_t steps = 0;
+  /// Threads to compare with.
+  unsigned jobs = 1;
   /// Whether the bounds carry an fp64 evaluation.
   bool hasIdeals = false;
   /// Whether blocks may meet through atomics.
@@ -49,6 +49,21 @@ struct LegalOutputs {
   /// What stops the kernel if a branch that could go either way goes the other.
   std::optional<Fault> possibleFault;
 };
+
+/// Calls `visit(part, first, count)` for each chunk of a buffer of that size, on several threads,
+/// and returns the parts in order. Each part has a fixed stretch of chunks, whatever the threads.
+template <typename Part> std::vector<Part> mapChunks(size_t size, unsigned jobs, auto visit) {
+  constexpr size_t stretch = 512 * tile::chunkSize;
+  std::vector<Part> parts((size + stretch - 1) / stretch);
+  parallelFor(parts.size(), jobs, [&](size_t index, unsigned) {
+    Part part{};
+    size_t end = std::min(size, (index + 1) * stretch);
+    for (size_t first = index * stretch; first < end; first += tile::chunkSize)
+      visit(part, first, std::min(tile::chunkSize, end - first));
+    parts[index] = std::move(part);
+  });
+  return parts;
+}
 
 /// Runs the stage as a reference: again in other orders, and down open branches, where that may
 /// matter. Returns the fault of the first run, if it has one. Throws as `runStage` does.

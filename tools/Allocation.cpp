@@ -18,7 +18,7 @@ constexpr size_t hugePage = 2 << 20;
 } // namespace
 
 void *operator new(size_t size) {
-  bool isHuge = size >= 2 * hugePage;
+  bool isHuge = size >= hugePage;
   void *memory = isHuge ? memalign(hugePage, size) : std::malloc(size);
   if (!memory)
     throw std::bad_alloc();

@@ -5,6 +5,7 @@ trisect_library(tile
   Indexing.cpp
   Interpreter.cpp
   MatrixProduct.cpp
+  Numbers.cpp
   Operation.cpp
   Size.cpp
   Tile.cpp
@@ -13,7 +14,6 @@ trisect_library(tile
   bounds/BufferBounds.cpp
   bounds/ProductBound.cpp
   bounds/Range.cpp
-  bounds/Sum.cpp
   memory/GlobalMemory.cpp
   memory/MemoryBounds.cpp
   memory/SharedMemory.cpp

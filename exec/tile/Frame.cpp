@@ -56,6 +56,7 @@ bool Frame::resume() {
       fail(FaultKind::Deadlock, "waits for something that no warp is left to do");
     }
   }
+  global.endBlock();
   for (uint64_t most = run.mostSteps; most < steps;)
     run.mostSteps.compare_exchange_weak(most, steps);
   if (std::vector<SliceValue> values = tracer ? tracer->slice() : std::vector<SliceValue>();

@@ -3,50 +3,82 @@
 namespace trisect::tile {
 namespace {
 
-/// Keeps a patch of the result in registers for the whole depth.
+/// As much of the depth as leaves a strip of b in the first cache.
+constexpr size_t maxStripDepth = 128;
+
+/// Keeps a patch of the result in registers for a strip's whole depth.
 template <typename Real, size_t Rows, size_t Columns>
-TRISECT_INLINE void addPatches(ProductShape shape, const Real *a, const Real *b,
-                               Real *__restrict d) {
-  size_t columns = shape.columns, depth = shape.depth;
-  for (size_t left = 0; left < columns; left += Columns) {
-    for (size_t top = 0; top < shape.rows; top += Rows) {
-      Real patch[Rows][Columns];
-      for (size_t row = 0; row < Rows; ++row)
-        std::copy_n(d + (top + row) * columns + left, Columns, patch[row]);
-      for (size_t k = 0; k < depth; ++k) {
+TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*strip)[Columns],
+                             size_t depth, Real *__restrict d, bool startsAtZero) {
+  Real patch[Rows][Columns] = {};
+  if (!startsAtZero) {
 #pragma GCC unroll 4
-        for (size_t row = 0; row < Rows; ++row) {
+    for (size_t row = 0; row < Rows; ++row) {
+      __builtin_prefetch(d + (row + Rows) * shape.columns);
 #pragma GCC unroll 16
-          for (size_t column = 0; column < Columns; ++column)
-            patch[row][column] = std::fma(a[(top + row) * depth + k],
-                                          b[k * columns + left + column], patch[row][column]);
-        }
-      }
-      for (size_t row = 0; row < Rows; ++row)
-        std::copy_n(patch[row], Columns, d + (top + row) * columns + left);
+      for (size_t column = 0; column < Columns; ++column)
+        patch[row][column] = d[row * shape.columns + column];
+    }
+  }
+  for (size_t k = 0; k < depth; ++k) {
+#pragma GCC unroll 4
+    for (size_t row = 0; row < Rows; ++row) {
+#pragma GCC unroll 16
+      for (size_t column = 0; column < Columns; ++column)
+        patch[row][column] =
+            std::fma(a[row * shape.depth + k], strip[k][column], patch[row][column]);
+    }
+  }
+#pragma GCC unroll 4
+  for (size_t row = 0; row < Rows; ++row) {
+#pragma GCC unroll 16
+    for (size_t column = 0; column < Columns; ++column)
+      d[row * shape.columns + column] = patch[row][column];
+  }
+}
+
+template <typename Real, size_t Rows, size_t Columns>
+TRISECT_INLINE void addPatches(ProductShape shape, const Real *a, const Real *b, Real *d,
+                               bool startsAtZero) {
+  size_t columns = shape.columns;
+  for (size_t left = 0; left < columns; left += Columns) {
+    for (size_t first = 0; first < shape.depth; first += maxStripDepth) {
+      // In place, rows that are a power of two apart would evict each other.
+      alignas(64) Real strip[maxStripDepth][Columns];
+      size_t depth = std::min(maxStripDepth, shape.depth - first);
+      for (size_t k = 0; k < depth; ++k)
+        std::copy_n(b + (first + k) * columns + left, Columns, strip[k]);
+      for (size_t top = 0; top < shape.rows; top += Rows)
+        addPatch<Real, Rows, Columns>(shape, a + top * shape.depth + first, strip, depth,
+                                      d + top * columns + left, startsAtZero && first == 0);
     }
   }
 }
 
 template <typename Real>
-TRISECT_INLINE void addAll(ProductShape shape, const Real *a, const Real *b, Real *d) {
+TRISECT_INLINE void addAll(ProductShape shape, const Real *a, const Real *b, Real *d,
+                           bool startsAtZero) {
   constexpr size_t rows = 4, columns = 64 / sizeof(Real);
   if (shape.rows % rows == 0 && shape.columns % columns == 0)
-    addPatches<Real, rows, columns>(shape, a, b, d);
+    addPatches<Real, rows, columns>(shape, a, b, d, startsAtZero);
   else
-    addPatches<Real, 1, 1>(shape, a, b, d);
+    addPatches<Real, 1, 1>(shape, a, b, d, startsAtZero);
 }
 
 } // namespace
 
 void addProduct(ProductShape shape, const float *a, const float *b, float *d) {
-  static const auto all = vectorised<addAll<float>>();
-  all(shape, a, b, d);
+  vectorised<addAll<float>>()(shape, a, b, d, false);
 }
 
 void addProduct(ProductShape shape, const double *a, const double *b, double *d) {
-  static const auto all = vectorised<addAll<double>>();
-  all(shape, a, b, d);
+  vectorised<addAll<double>>()(shape, a, b, d, false);
+}
+
+Plane<double> productOf(ProductShape shape, const double *a, const double *b) {
+  Plane<double> d;
+  vectorised<addAll<double>>()(shape, a, b, d.overwrite(size_t{shape.rows} * shape.columns), true);
+  return d;
 }
 
 } // namespace trisect::tile

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exec/semantics/TensorCore.h"
+#include "exec/tile/Plane.h"
 
 namespace trisect::tile {
 
@@ -8,5 +9,7 @@ namespace trisect::tile {
 /// depth.
 void addProduct(ProductShape shape, const float *a, const float *b, float *d);
 void addProduct(ProductShape shape, const double *a, const double *b, double *d);
+/// The same, from zero.
+Plane<double> productOf(ProductShape shape, const double *a, const double *b);
 
 } // namespace trisect::tile

@@ -1,5 +1,7 @@
 #include "exec/tile/Tile.h"
 
+#include <numeric>
+
 namespace trisect::tile {
 namespace {
 
@@ -24,7 +26,52 @@ TRISECT_INLINE void blendBits(const uint64_t *condition, const uint64_t *whenSet
   }
 }
 
+template <typename T>
+TRISECT_INLINE void gatherEach(const T *in, const Runs &runs, T *__restrict out) {
+  auto follow = [&](auto length, auto step) __attribute__((always_inline)) {
+    for (uint32_t start : runs.starts) {
+      for (int64_t i = 0; i < length; ++i)
+        out[i] = in[start + i * step];
+      out += length;
+    }
+  };
+  if (runs.length == 1)
+    follow(std::integral_constant<int, 1>(), 0);
+  else if (runs.step == 0)
+    follow(runs.length, std::integral_constant<int, 0>());
+  else if (runs.step == 1)
+    follow(runs.length, std::integral_constant<int, 1>());
+  else if (runs.step == 2)
+    follow(runs.length, std::integral_constant<int, 2>());
+  else
+    follow(runs.length, runs.step);
+}
+
+template <typename T> void gatherAll(const T *in, const Runs &runs, T *out) {
+  if constexpr (std::is_same_v<T, uint64_t>) {
+    static const auto all = vectorised<gatherEach<T>>();
+    all(in, runs, out);
+  } else {
+    gatherEach(in, runs, out);
+  }
+}
+
+TRISECT_INLINE void fillBits(uint64_t *bits, size_t count, uint64_t value) {
+  for (size_t i = 0; i < count; ++i)
+    bits[i] = value;
+}
+
 } // namespace
+
+Runs::Runs(const Indices &indices) : length(std::max<size_t>(indices.size(), 1)) {
+  auto stepAt = [&](size_t i) { return int64_t{indices[i]} - indices[i - 1]; };
+  step = indices.size() > 1 ? stepAt(1) : 1;
+  for (size_t i = 2; i < indices.size() && length > 1; ++i)
+    if (stepAt(i) != step)
+      length = std::gcd(length, i);
+  for (size_t i = 0; i < indices.size(); i += length)
+    starts.push_back(indices[i]);
+}
 
 void Tile::setOrigin(size_t index, Origin origin) {
   if (origin != originAt(index))
@@ -37,9 +84,10 @@ void Tile::setBound(size_t index, const Bound &bound) {
 }
 
 void Tile::splat(const Tile &scalar, size_t count) {
-  reset(count);
+  static const auto fillAllBits = vectorised<fillBits>();
+  fillAllBits(reset(count), count, scalar.bits[0]);
   forEachPlane([&](auto plane) {
-    if (!(scalar.*plane).empty())
+    if ((this->*plane).empty() && !(scalar.*plane).empty())
       (this->*plane).fill(count, (scalar.*plane)[0]);
   });
 }
@@ -63,6 +111,33 @@ void Tile::scatter(const Tile &source, std::span<const uint32_t> to) {
     auto *out = (this->*plane).edit(size());
     for (size_t i = 0; i < to.size(); ++i)
       out[to[i]] = itemOrDefault(source.*plane, i);
+  });
+}
+
+void Tile::gather(const Tile &source, const Runs &from, size_t offset) {
+  reset(from.size());
+  forEachPlane([&](auto plane) {
+    if (!(source.*plane).empty())
+      gatherAll((source.*plane).data() + offset, from, (this->*plane).overwrite(from.size()));
+  });
+}
+
+void Tile::scatter(const Tile &source, const Runs &to) {
+  forEachPlane([&]<typename T>(Plane<T> Tile::*plane) {
+    const T *in = (source.*plane).empty() ? nullptr : (source.*plane).data();
+    if (!in && (this->*plane).empty())
+      return;
+    T *out = (this->*plane).edit(size());
+    for (size_t run = 0; run < to.starts.size(); ++run) {
+      T *first = out + to.starts[run];
+      if (to.step != 1)
+        for (int64_t i = 0; i < to.length; ++i)
+          first[i * to.step] = in ? in[run * to.length + i] : T{};
+      else if (in)
+        std::copy_n(in + run * to.length, to.length, first);
+      else
+        std::fill_n(first, to.length, T{});
+    }
   });
 }
 

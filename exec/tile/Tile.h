@@ -11,6 +11,17 @@ namespace trisect::tile {
 /// Positions of a tile's elements, in row-major order.
 using Indices = std::vector<uint32_t>;
 
+/// Indices as runs of one length that all rise by one step, which are much quicker to follow.
+struct Runs {
+  Indices starts;
+  uint32_t length = 1;
+  int64_t step = 1;
+
+  explicit Runs(const Indices &indices);
+  Runs(uint32_t first, uint32_t count) : starts{first}, length(count) {}
+  size_t size() const { return starts.size() * length; }
+};
+
 /// The instruction that made an undefined value, counting from 1. Zero for a defined value.
 using Origin = uint32_t;
 
@@ -38,19 +49,21 @@ struct Tile {
   size_t size() const { return bits.size(); }
   Origin originAt(size_t index) const { return undefined.empty() ? 0 : undefined[index]; }
   bool isLoose(size_t index) const { return !bounds.empty() && bounds[index].isSet; }
-  bool isChain(size_t index) const { return !sums.empty() && sums[index].kind == Sum::Kind::Chain; }
+  const Sum *sumAt(size_t index) const { return sums.empty() ? nullptr : &sums[index]; }
+  bool isChain(size_t index) const { return kindOf(sumAt(index)) == Sum::Kind::Chain; }
+  /// Whether there is nothing to it but its bits.
+  bool isPlain() const {
+    return undefined.empty() && bounds.empty() && sums.empty() && nodes.empty();
+  }
 
   Element element(size_t index, ScalarType type) const {
     return {type, bits[index], bounds.empty() ? Bound{} : bounds[index]};
   }
-  /// What an addition may see of the element: a product may come unrounded.
   FloatRange addend(size_t index, ScalarType type) const {
-    bool isProduct = !sums.empty() && sums[index].kind == Sum::Kind::Product;
-    return isProduct ? sums[index].exact : element(index, type).floats();
+    return addendOf(sumAt(index), element(index, type).floats());
   }
-  /// The element as part of a longer chain.
   Sum chain(size_t index, ScalarType type) const {
-    return isChain(index) ? sums[index] : Sum::ofTerm(addend(index, type));
+    return chainOf(sumAt(index), element(index, type).floats());
   }
 
   /// Makes this `size` defined, exact elements, whose bits the caller must set.
@@ -70,8 +83,10 @@ struct Tile {
   void splat(const Tile &scalar, size_t count);
   /// Element i becomes `source[from[i]]`.
   void gather(const Tile &source, std::span<const uint32_t> from);
+  void gather(const Tile &source, const Runs &from, size_t offset = 0);
   /// Element `to[i]` becomes `source[i]`.
   void scatter(const Tile &source, std::span<const uint32_t> to);
+  void scatter(const Tile &source, const Runs &to);
   /// Element i becomes `whenSet[i]` if `condition[i]` is not zero, else `otherwise[i]`.
   void blend(const uint64_t *condition, const Tile &whenSet, const Tile &otherwise);
   void concatenate(const Tile &first, const Tile &second);

@@ -1,34 +1,70 @@
 #pragma once
 
-#include "corpus/Npy.h"
+#include "exec/tile/Numbers.h"
 #include "exec/tile/bounds/Bound.h"
+
+#include <memory>
+#include <utility>
 
 namespace trisect::tile {
 
-/// The bound of each element of a buffer, packed: the ends take as many bytes as an element.
+/// The bound of each element of a buffer, packed: the ends take as many bytes as an element, and
+/// their pages are not touched where all elements are exact.
 class BufferBounds {
 public:
   BufferBounds(ScalarType type, size_t size);
 
   /// The buffer's type as the IR sees it: integers signless, and a bool a byte.
-  ScalarType type() const { return low.type; }
+  ScalarType type() const { return elementType; }
   size_t size() const { return flags.size(); }
+  size_t elementSize() const { return storage.size; }
 
   bool isWritten(size_t index) const { return flags[index] & Written; }
   Bound at(size_t index) const;
-  /// Of a float. Nothing if the element's own bits are exact.
-  std::optional<double> idealAt(size_t index) const {
-    return flags[index] & IsSet ? std::optional(ideals[index]) : std::nullopt;
-  }
   /// Also marks the element as written.
   void set(size_t index, const Bound &bound);
 
-private:
-  enum Flag : uint8_t { Written = 1, IsSet = 2, MayBeNan = 4, OnlyNan = 8, Unbounded = 16 };
+  // For `count` elements from `first` on.
+  bool anyWritten(size_t first, size_t count) const { return anyFlags(first, count) & Written; }
+  bool anyLoose(size_t first, size_t count) const { return anyFlags(first, count) & IsSet; }
+  /// Gives 1 for each element that is written, and 0 for the others.
+  void readWritten(size_t first, size_t count, uint8_t *written) const;
+  /// As `set`, and `claim`, for elements that nothing has written. Null if all are exact.
+  void setAndClaim(size_t first, size_t count, const Bound *bounds);
+  // These two are for at most a chunk of floats, whose own bits are in `values`.
+  void readEnds(const Array &values, size_t first, size_t count, Chunk &low, Chunk &high) const;
+  void readIdeals(const Array &values, size_t first, size_t count, Chunk &ideal) const;
 
+  /// Notes that a running block stores to the element. Returns whether that is news.
+  bool claim(size_t index) {
+    return !(std::exchange(flags[index], flags[index] | Claimed) & Claimed);
+  }
+  /// The block that claimed these has ended.
+  void closeClaims(size_t first, size_t count);
+  bool isStoredByEndedBlock(size_t index) const { return flags[index] & Closed; }
+
+  enum Flag : uint8_t {
+    Written = 1,
+    IsSet = 2,
+    MayBeNan = 4,
+    OnlyNan = 8,
+    Unbounded = 16,
+    Claimed = 32,
+    Closed = 64,
+  };
+
+private:
+  uint8_t anyFlags(size_t first, size_t count) const;
+  uint8_t flagsOf(const Bound &bound) const;
+
+  ScalarType elementType;
+  Storage storage;
+  /// Null for integers.
+  const FloatFormat *format;
   std::vector<uint8_t> flags;
-  Array low, high;
-  std::vector<double> ideals;
+  /// Each means something only where IsSet.
+  std::unique_ptr<std::byte[]> lows, highs;
+  std::unique_ptr<double[]> ideals;
 };
 
 } // namespace trisect::tile

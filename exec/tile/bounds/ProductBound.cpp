@@ -5,69 +5,93 @@
 namespace trisect::tile {
 namespace {
 
-using Numbers = std::vector<double>;
+using Numbers = Plane<double>;
+using Lines = std::vector<ProductBound::Line>;
 
-/// A factor as plain matrices, with zero for what isn't finite. A line is a row of the left factor,
-/// or a column of the right.
+/// A factor as plain matrices, with zero for what isn't finite.
 struct Parts {
   Numbers middles, radii, sizes, alignedSizes;
+  Lines lines;
   bool hasRadii = false;
-  Numbers lineGrains;
-  std::vector<bool> lineIsFinite;
-
-  /// Both counts are powers of two.
-  Parts(const Factor &factor, size_t lines, size_t lineStride)
-      : middles(factor.ranges.size()), radii(middles), sizes(middles), alignedSizes(middles),
-        lineGrains(lines, infinity), lineIsFinite(lines, true) {
-    for (size_t i = 0; i < middles.size(); ++i) {
-      const FloatRange &range = factor.ranges[i];
-      size_t line = (i >> std::countr_zero(lineStride)) & (lines - 1);
-      if (!range.isFinite()) {
-        lineIsFinite[line] = false;
-        continue;
-      }
-      middles[i] = range.low == range.high ? range.low : range.low / 2 + range.high / 2;
-      radii[i] = std::max(range.high - middles[i], middles[i] - range.low);
-      sizes[i] = std::abs(middles[i]) + radii[i];
-      alignedSizes[i] = sizes[i] == 0 ? 0 : std::max(sizes[i], factor.smallestNormal);
-      hasRadii |= radii[i] != 0;
-      lineGrains[line] = std::min(lineGrains[line], grainOf(range));
-    }
-  }
+  /// Whether the middles are the ideals.
+  bool isIdeal = false;
 };
 
-Numbers product(ProductShape shape, const Numbers &a, const double *b) {
-  Numbers d(size_t{shape.rows} * shape.columns);
-  addProduct(shape, a.data(), b, d.data());
-  return d;
+/// Returns whether all is finite. A grain is given as its bits, which are in the same order.
+template <bool ArePoints>
+TRISECT_INLINE bool splitElements(const Factor &factor, Parts &parts, double *__restrict middles,
+                                  double *__restrict radii, double *__restrict sizes,
+                                  double *__restrict aligned, int64_t *__restrict grains) {
+  size_t count = factor.ideals.size();
+  const double *ideals = factor.ideals.data();
+  const FloatRange *ranges = factor.ranges.data();
+  double smallestNormal = factor.smallestNormal;
+  int64_t anyRadius = 0, anyNotIdeal = 0, anyNotFinite = 0;
+  for (size_t i = 0; i < count; ++i) {
+    bool isFinite = ArePoints ? std::abs(ideals[i]) < infinity : ranges[i].isFinite();
+    double low = ArePoints ? ideals[i] : ranges[i].low, high = ArePoints ? low : ranges[i].high;
+    low = isFinite ? low : 0;
+    high = isFinite ? high : 0;
+    double middle = low == high ? low : low / 2 + high / 2;
+    double radius = ArePoints ? 0 : std::max(high - middle, middle - low);
+    double size = std::abs(middle) + radius;
+    middles[i] = middle;
+    radii[i] = radius;
+    sizes[i] = size;
+    aligned[i] = size == 0 ? 0 : std::max(size, smallestNormal);
+    grains[i] = std::bit_cast<int64_t>(grainOf({low, high}));
+    anyRadius |= radius != 0;
+    anyNotIdeal |= middle != ideals[i];
+    anyNotFinite |= !isFinite;
+  }
+  parts.hasRadii = anyRadius;
+  parts.isIdeal = !anyNotIdeal;
+  return !anyNotFinite;
 }
 
-/// The terms that the plain matrices left out.
-Sum unboundedTerms(ProductShape shape, const Factor &a, const Factor &b, size_t row,
-                   size_t column) {
-  Sum sum = Sum::ofTerm(FloatRange::of(0));
-  for (size_t k = 0; k < shape.depth; ++k) {
-    const FloatRange &x = a.ranges[row * shape.depth + k],
-                     &y = b.ranges[k * shape.columns + column];
-    if (!x.isFinite() || !y.isFinite())
-      sum.add(Sum::ofTerm(multiply(x, y)), fp64);
+TRISECT_INLINE Parts split(const Factor &factor, size_t rows, size_t columns, bool isLeft) {
+  Parts parts;
+  Plane<int64_t> grains;
+  size_t count = rows * columns;
+  int64_t *first = grains.overwrite(count);
+  double *middles = parts.middles.overwrite(count), *radii = parts.radii.overwrite(count),
+         *sizes = parts.sizes.overwrite(count), *aligned = parts.alignedSizes.overwrite(count);
+  bool isFinite = factor.ranges.empty()
+                      ? splitElements<true>(factor, parts, middles, radii, sizes, aligned, first)
+                      : splitElements<false>(factor, parts, middles, radii, sizes, aligned, first);
+  for (size_t row = 0; row < rows; ++row) {
+    const int64_t *own = first + row * columns;
+    if (isLeft) {
+      int64_t least = own[0];
+      for (size_t column = 0; column < columns; ++column)
+        least = std::min(least, own[column]);
+      parts.lines.push_back({std::bit_cast<double>(least), true});
+    } else {
+      for (size_t column = 0; column < columns; ++column)
+        first[column] = std::min(first[column], own[column]);
+    }
   }
-  return sum;
+  for (size_t column = 0; !isLeft && column < columns; ++column)
+    parts.lines.push_back({std::bit_cast<double>(first[column]), true});
+  for (size_t i = 0; !isFinite && i < count; ++i)
+    parts.lines[isLeft ? i / columns : i % columns].isFinite &= factor.at(i).isFinite();
+  return parts;
 }
 
 /// The terms from `first` on of a product, as a product of their own.
 struct Group {
   ProductShape shape;
-  Numbers middles, sizes, largestInRow, largestInColumn;
+  Numbers middles, sizes;
+  std::vector<double> largestInRow, largestInColumn;
 
   Group(ProductShape whole, const Parts &left, const Parts &right, size_t first, unsigned count)
       : shape{whole.rows, whole.columns, count}, largestInRow(whole.rows),
         largestInColumn(whole.columns) {
     auto multiply = [&](const Numbers &a, const Numbers &b) {
-      Numbers slice;
+      std::vector<double> slice;
       for (size_t row = 0; row < shape.rows; ++row)
         std::copy_n(a.begin() + row * whole.depth + first, count, std::back_inserter(slice));
-      return product(shape, slice, b.data() + first * shape.columns);
+      return productOf(shape, slice.data(), b.data() + first * shape.columns);
     };
     middles = multiply(left.middles, right.middles);
     sizes = multiply(left.alignedSizes, right.alignedSizes);
@@ -83,65 +107,67 @@ struct Group {
 
 Numbers coarseErrors(ProductShape shape, const Parts &left, const Parts &right,
                      const Numbers &radii, const CoarseAccumulator &coarse) {
-  Numbers errors(radii.size()), totals(radii.size());
+  std::vector<double> totals(size_t{shape.rows} * shape.columns);
+  Numbers plane;
+  double *errors = plane.fill(totals.size(), 0);
   for (unsigned first = 0; first < shape.depth; first += coarse.group) {
     if (coarse.run && first % coarse.run == 0)
       std::ranges::fill(totals, 0);
     Group group(shape, left, right, first, std::min(coarse.group, shape.depth - first));
-    for (size_t i = 0; i < errors.size(); ++i) {
+    for (size_t i = 0; i < totals.size(); ++i) {
       double before = std::abs(totals[i]), after = std::abs(totals[i] += group.middles[i]);
       double largestTerm =
           group.largestInRow[i / shape.columns] * group.largestInColumn[i % shape.columns];
       double largest = coarse.isOneStep
                            ? std::max({before, after, std::min(largestTerm, group.sizes[i])})
                            : (before + after + group.sizes[i]) / 2;
-      errors[i] += coarse.weight * (largest + radii[i] + errors[i]);
+      errors[i] += coarse.weight * (largest + (radii.empty() ? 0 : radii[i]) + errors[i]);
     }
   }
-  return errors;
+  return plane;
 }
 
 } // namespace
 
-Numbers boundProduct(ProductShape shape, const Factor &a, const Factor &b,
-                     const Accumulation &accumulation, Sum *sums) {
-  Parts left(a, shape.rows, shape.depth), right(b, shape.columns, 1);
-  Numbers middles = product(shape, left.middles, right.middles.data());
-  Numbers sizes = product(shape, left.alignedSizes, right.alignedSizes.data()),
-          radii(middles.size());
+ProductBound::ProductBound(ProductShape shape, Factor leftFactor, Factor rightFactor,
+                           const Accumulation &accumulation)
+    : shape(shape), a(std::move(leftFactor)), b(std::move(rightFactor)),
+      weight(accumulation.weight), epsilon(accumulation.epsilon) {
+  static const auto splitAll = vectorised<split>();
+  Parts left = splitAll(a, shape.rows, shape.depth, true),
+        right = splitAll(b, shape.depth, shape.columns, false);
+  middles = productOf(shape, left.middles.data(), right.middles.data());
+  sizes = productOf(shape, left.alignedSizes.data(), right.alignedSizes.data());
+  ideals =
+      left.isIdeal && right.isIdeal ? middles : productOf(shape, a.ideals.data(), b.ideals.data());
   if (left.hasRadii)
-    addProduct(shape, left.radii.data(), right.sizes.data(), radii.data());
+    radii = productOf(shape, left.radii.data(), right.sizes.data());
   if (right.hasRadii)
-    addProduct(shape, left.sizes.data(), right.radii.data(), radii.data());
+    addProduct(shape, left.sizes.data(), right.radii.data(), radii.edit(middles.size()));
 
-  const std::optional<CoarseAccumulator> &coarse = accumulation.coarse;
-  Numbers errors = coarse ? coarseErrors(shape, left, right, radii, *coarse) : Numbers();
-  double foldWeight = coarse && !coarse->run
-                          ? std::pow(1 + coarse->weight, (shape.depth - 1) / coarse->group + 1) - 1
-                          : 0;
-
-  for (size_t row = 0, i = 0; row < shape.rows; ++row) {
-    for (size_t column = 0; column < shape.columns; ++column, ++i) {
-      double grain = sizes[i] == 0 ? infinity : left.lineGrains[row] * right.lineGrains[column];
-      grain = grain == grain ? grain : 0;
-      double radius = radii[i];
-      if (coarse && !(sizes[i] * accumulation.epsilon < 2 * grain))
-        radius += errors[i];
-      Sum &sum = sums[i] = {Sum::Kind::Chain,
-                            {middles[i] - radius, middles[i] + radius},
-                            sizes[i],
-                            accumulation.weight,
-                            radius == 0 ? grain : 0,
-                            accumulation.epsilon,
-                            foldWeight};
-      if (!sum.exact.isFinite())
-        sum.exact = FloatRange::anything();
-      if (!left.lineIsFinite[row] || !right.lineIsFinite[column])
-        sum.add(unboundedTerms(shape, a, b, row, column), fp64);
-    }
+  if (const std::optional<CoarseAccumulator> &coarse = accumulation.coarse) {
+    errors = coarseErrors(shape, left, right, radii, *coarse);
+    if (!coarse->run)
+      foldWeight = std::pow(1 + coarse->weight, (shape.depth - 1) / coarse->group + 1) - 1;
   }
-  bool isIdeal = a.ideals == left.middles && b.ideals == right.middles;
-  return isIdeal ? middles : product(shape, a.ideals, b.ideals.data());
+  rows = std::move(left.lines);
+  columns = std::move(right.lines);
+}
+
+/// Adds the terms that the plain matrices left out.
+Sum ProductBound::withWhatIsNotFinite(Sum sum, size_t row, size_t column) const {
+  if (!sum.exact.isFinite())
+    sum.exact = FloatRange::anything();
+  if (rows[row].isFinite && columns[column].isFinite)
+    return sum;
+  Sum rest = Sum::ofTerm(FloatRange::of(0));
+  for (size_t k = 0; k < shape.depth; ++k) {
+    FloatRange x = a.at(row * shape.depth + k), y = b.at(k * shape.columns + column);
+    if (!x.isFinite() || !y.isFinite())
+      rest.add(Sum::ofTerm(multiply(x, y)), fp64);
+  }
+  sum.add(rest, fp64);
+  return sum;
 }
 
 } // namespace trisect::tile

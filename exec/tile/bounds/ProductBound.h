@@ -5,6 +5,7 @@
 #pragma once
 
 #include "exec/semantics/TensorCore.h"
+#include "exec/tile/Plane.h"
 #include "exec/tile/bounds/Sum.h"
 
 #include <vector>
@@ -12,11 +13,15 @@
 namespace trisect::tile {
 
 struct Factor {
-  /// Row-major.
-  std::vector<FloatRange> ranges;
-  std::vector<double> ideals;
+  /// Row-major. Empty if each element is just its ideal.
+  Plane<FloatRange> ranges;
+  Plane<double> ideals;
   /// Tensor cores align a subnormal factor as if it were this large.
   double smallestNormal = 0;
+
+  FloatRange at(size_t index) const {
+    return ranges.empty() ? FloatRange::of(ideals[index]) : ranges[index];
+  }
 };
 
 /// An accumulator much coarser than fp32, whose error would swamp a bound for every order. Tensor
@@ -39,8 +44,51 @@ struct Accumulation {
   std::optional<CoarseAccumulator> coarse;
 };
 
-/// Fills in a Sum for each element, and returns the product of the ideals.
-std::vector<double> boundProduct(ProductShape shape, const Factor &a, const Factor &b,
-                                 const Accumulation &accumulation, Sum *sums);
+class ProductBound {
+public:
+  ProductBound(ProductShape shape, Factor leftFactor, Factor rightFactor,
+               const Accumulation &accumulation);
+
+  /// The terms of one element.
+  TRISECT_INLINE Sum at(size_t row, size_t column) const {
+    size_t i = row * shape.columns + column;
+    double grain = sizes[i] == 0 ? infinity : rows[row].grain * columns[column].grain;
+    grain = grain == grain ? grain : 0;
+    double radius = radii.empty() ? 0 : radii[i];
+    if (!errors.empty() && !(sizes[i] * epsilon < 2 * grain))
+      radius += errors[i];
+    Sum sum{Sum::Kind::Chain,
+            {middles[i] - radius, middles[i] + radius},
+            sizes[i],
+            weight,
+            radius == 0 ? grain : 0,
+            epsilon,
+            foldWeight};
+    if (!sum.exact.isFinite() || !rows[row].isFinite || !columns[column].isFinite) [[unlikely]]
+      return withWhatIsNotFinite(sum, row, column);
+    return sum;
+  }
+
+  /// The product of the factors' ideals.
+  double idealAt(size_t index) const { return ideals[index]; }
+
+  /// A row of the left factor, or a column of the right.
+  struct Line {
+    /// Of its finite elements.
+    double grain;
+    bool isFinite;
+  };
+
+private:
+  Sum withWhatIsNotFinite(Sum sum, size_t row, size_t column) const;
+
+  ProductShape shape;
+  Factor a, b;
+  double weight, epsilon, foldWeight = 0;
+  std::vector<Line> rows, columns;
+  Plane<double> middles, sizes, ideals;
+  /// Each is empty if it would be all zeros. `errors` are those of a coarse accumulator.
+  Plane<double> radii, errors;
+};
 
 } // namespace trisect::tile

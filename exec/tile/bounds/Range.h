@@ -11,6 +11,19 @@ TRISECT_INLINE int64_t orderOf(double x) {
   return bits ^ (bits >> 63 & INT64_MAX);
 }
 
+/// The inverse of `orderOf`.
+TRISECT_INLINE double atOrder(int64_t order) {
+  return std::bit_cast<double>(order ^ (order >> 63 & INT64_MAX));
+}
+
+// These choose without a branch, which data would mispredict. Neither is for NaN.
+TRISECT_INLINE double smaller(double a, double b) {
+  return atOrder(std::min(orderOf(a), orderOf(b)));
+}
+TRISECT_INLINE double larger(double a, double b) {
+  return atOrder(std::max(orderOf(a), orderOf(b)));
+}
+
 /// The numbers from `low` to `high`, where -0 is below +0, and perhaps NaN. Empty by default.
 struct FloatRange {
   double low = infinity;
@@ -26,7 +39,7 @@ struct FloatRange {
   /// One number, though perhaps a zero of either sign.
   bool isPoint() const { return low == high && !mayBeNan; }
   bool isFinite() const { return !mayBeNan && low > -infinity && high < infinity; }
-  bool hasZero() const { return low <= 0 && high >= 0; }
+  bool hasZero() const { return (low <= 0) & (high >= 0); }
   bool hasInfinity() const { return low == -infinity || high == infinity; }
   bool changesSign() const { return hasNumbers() && std::signbit(low) != std::signbit(high); }
   double largestMagnitude() const { return hasNumbers() ? std::max(-low, high) : 0; }
@@ -39,9 +52,9 @@ struct FloatRange {
            (hasNumbers() && other.hasNumbers() && low <= other.high && other.low <= high);
   }
 
-  void include(const FloatRange &other) {
-    low = orderOf(other.low) < orderOf(low) ? other.low : low;
-    high = orderOf(other.high) > orderOf(high) ? other.high : high;
+  TRISECT_INLINE void include(const FloatRange &other) {
+    low = smaller(low, other.low);
+    high = larger(high, other.high);
     mayBeNan |= other.mayBeNan;
   }
   void include(double x) { include(of(x)); }
@@ -68,31 +81,104 @@ FloatRange corners(const FloatRange &x, const FloatRange &y, Function function) 
   return result;
 }
 
+// What follows runs for each element of each op. So the usual cases are inline, and the rest take
+// their ranges by value, which lets the caller keep its own in registers.
+
+namespace detail {
+
+FloatRange addAny(FloatRange a, FloatRange b, bool isWide);
+FloatRange multiplyAny(FloatRange a, FloatRange b);
+FloatRange roundAny(FloatRange x, FloatFormat format, Rounding rounding, Overflow overflow);
+double roundAny(double x, FloatFormat format, Rounding rounding);
+
+/// As `FloatFormat::round` to the nearest, for a finite number and a narrow format with infinities.
+TRISECT_INLINE double roundToNearest(double x, const FloatFormat &format) {
+  // Beside this, a double has just the format's gap.
+  double shift = format.ulp(std::min(std::abs(x), format.largest())) * 0x1p52;
+  double size = std::abs(x) + shift - shift;
+  return std::copysign(size > format.largest() ? infinity : size, x);
+}
+
+} // namespace detail
+
 /// As `FloatFormat::round`, but quick for fp32, in which nearly all bounds are.
-inline double roundTo(const FloatFormat &format, double x, Rounding rounding) {
-  if (format.fractionBits != fp32.fractionBits || rounding == Rounding::NearestAway)
-    return format.round(x, rounding);
+TRISECT_INLINE double roundTo(const FloatFormat &format, double x, Rounding rounding) {
+  if (format.fractionBits != fp32.fractionBits || rounding == Rounding::NearestAway) [[unlikely]]
+    return detail::roundAny(x, format, rounding);
   auto nearest = static_cast<float>(x);
-  bool down = rounding == Rounding::Down || (rounding == Rounding::TowardZero && x > 0);
-  if (rounding == Rounding::NearestEven || !(down ? nearest > x : nearest < x))
+  if (rounding == Rounding::NearestEven)
     return nearest;
-  return std::bit_cast<float>(std::bit_cast<uint32_t>(nearest) +
-                              (down == std::signbit(nearest) ? 1 : -1));
+  bool down = rounding == Rounding::Down || (rounding == Rounding::TowardZero && x > 0);
+  auto bits = std::bit_cast<int32_t>(nearest);
+  int32_t isPast = down ? nearest > x : nearest < x, isNegative = bits >> 31;
+  int32_t upward = (isPast ^ isNegative) - isNegative;
+  return std::bit_cast<float>(down ? bits - upward : bits + upward);
 }
 
 /// a + b, made odd in its last bit if inexact, so that rounding it to a narrower format is right.
-double addToOdd(double a, double b);
+TRISECT_INLINE double addToOdd(double a, double b) {
+  double sum = a + b, fromB = sum - a;
+  double error = (a - (sum - fromB)) + (b - fromB);
+  if (error == 0 || !std::isfinite(sum))
+    return sum;
+  auto bits = std::bit_cast<int64_t>(sum);
+  int64_t overshoots = (bits ^ std::bit_cast<int64_t>(error)) < 0;
+  return std::bit_cast<double>((bits - overshoots) | 1);
+}
 
 // Arithmetic on ranges of `format`, before rounding to it. In fp64 the rounding has happened.
-FloatRange add(const FloatRange &a, const FloatRange &b, const FloatFormat &format);
-FloatRange multiply(const FloatRange &a, const FloatRange &b);
-FloatRange absolute(const FloatRange &x);
-FloatRange rounded(const FloatRange &x, const FloatFormat &format,
-                   Rounding rounding = Rounding::NearestEven, Overflow overflow = Overflow::Ieee);
+TRISECT_INLINE FloatRange add(const FloatRange &a, const FloatRange &b, const FloatFormat &format) {
+  bool isWide = format.fractionBits == fp64.fractionBits;
+  if (!a.isFinite() || !b.isFinite()) [[unlikely]]
+    return detail::addAny(a, b, isWide);
+  if (isWide)
+    return {a.low + b.low, a.high + b.high};
+  return {addToOdd(a.low, b.low), addToOdd(a.high, b.high)};
+}
+
+TRISECT_INLINE FloatRange multiply(const FloatRange &a, const FloatRange &b) {
+  if (a.isFinite() && b.isFinite() && a.hasNumbers() && b.hasNumbers()) [[likely]] {
+    double ends[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
+    FloatRange quick{std::min(std::min(ends[0], ends[1]), std::min(ends[2], ends[3])),
+                     std::max(std::max(ends[0], ends[1]), std::max(ends[2], ends[3]))};
+    // Only the sign of a zero needs more care.
+    if (quick.low != 0 && quick.high != 0) [[likely]]
+      return quick;
+  }
+  return detail::multiplyAny(a, b);
+}
+
+TRISECT_INLINE FloatRange absolute(const FloatRange &x) {
+  if (!x.hasNumbers())
+    return {.mayBeNan = x.mayBeNan};
+  double a = std::abs(x.low), b = std::abs(x.high);
+  return {x.changesSign() ? 0 : std::min(a, b), std::max(a, b), x.mayBeNan};
+}
+
+TRISECT_INLINE FloatRange rounded(const FloatRange &x, const FloatFormat &format,
+                                  Rounding rounding = Rounding::NearestEven,
+                                  Overflow overflow = Overflow::Ieee) {
+  if (rounding == Rounding::NearestEven && overflow == Overflow::Ieee) [[likely]] {
+    if (format.fractionBits == fp32.fractionBits) [[likely]]
+      return {static_cast<float>(x.low), static_cast<float>(x.high), x.mayBeNan};
+    if (format.width() == 16 && x.isFinite() && x.hasNumbers())
+      return {detail::roundToNearest(x.low, format), detail::roundToNearest(x.high, format)};
+  }
+  return detail::roundAny(x, format, rounding, overflow);
+}
+
 /// Moves each finite end outward by that many of the format's values.
-FloatRange widened(const FloatRange &x, const FloatFormat &format, double ulps);
+FloatRange widened(FloatRange x, FloatFormat format, double ulps);
+
 /// Adds the zero that a subnormal in the range may be flushed to.
-FloatRange withFlushed(const FloatRange &x, const FloatFormat &format);
+TRISECT_INLINE FloatRange withFlushed(const FloatRange &x, const FloatFormat &format) {
+  FloatRange result = x;
+  if (std::abs(x.low) < format.smallestNormal() && x.low > 0)
+    result.low = 0.0;
+  if (std::abs(x.high) < format.smallestNormal() && x.high < 0)
+    result.high = -0.0;
+  return result;
+}
 
 /// Integers, read as signed: a true `i1` is -1.
 struct IntegerRange {

@@ -47,10 +47,78 @@ struct Sum {
 };
 
 /// The weight of one addition that rounds to nearest.
-double additionWeight(const FloatFormat &format);
+TRISECT_INLINE double additionWeight(const FloatFormat &format) {
+  // The second part is the error of working out the exact total in doubles.
+  return format.epsilon() / 2 + fp64.epsilon();
+}
 
 /// The largest power of two that divides the one number in the range; infinity for zero, and 0 if
 /// the range is wider.
-double grainOf(const FloatRange &range);
+TRISECT_INLINE double grainOf(const FloatRange &range) {
+  double size = std::abs(range.low);
+  auto bits = std::bit_cast<uint64_t>(size);
+  double grain = size - std::bit_cast<double>(bits & lowBits(52) ? bits & (bits - 1) : 0);
+  grain = grain < fp64.smallestNormal() ? 0 : grain;
+  return !range.isPoint() ? 0 : size == 0 ? infinity : grain;
+}
+
+TRISECT_INLINE Sum Sum::ofTerm(const FloatRange &term) {
+  bool onlyInfinite = term.low == term.high && std::isinf(term.low);
+  return {Kind::Chain, term, onlyInfinite ? 0 : term.largestMagnitude(), 0, grainOf(term), 0};
+}
+
+TRISECT_INLINE void Sum::add(const Sum &other, const FloatFormat &format) {
+  double lost = 0;
+  if (foldWeight != 0 || other.foldWeight != 0) [[unlikely]] {
+    lost = foldWeight * std::min(other.magnitude * 2, other.exact.largestMagnitude()) +
+           other.foldWeight * std::min(magnitude * 2, exact.largestMagnitude());
+    // Only a dot that starts from zero can take an addend in.
+    foldWeight = other.magnitude == 0 ? foldWeight : magnitude == 0 ? other.foldWeight : 0;
+  }
+  exact = tile::add(exact, other.exact, fp64);
+  magnitude += other.magnitude;
+  weight += other.weight + additionWeight(format);
+  grain = std::min(grain, other.grain);
+  epsilon = std::max(std::max(epsilon, other.epsilon), format.epsilon());
+  if (lost > 0 && !isExact())
+    exact = tile::add(exact, {-lost, lost}, fp64);
+}
+
+TRISECT_INLINE FloatRange Sum::range(const FloatFormat &format) const {
+  if (!exact.hasNumbers())
+    return exact;
+  double peak = (magnitude + std::min(magnitude, exact.largestMagnitude())) / 2;
+  double slack = isExact() ? 0 : peak * weight * (1 + weight);
+  if (!(peak + slack <= format.largest()) || (weight > 1 && !isExact())) [[unlikely]]
+    return FloatRange::anything();
+
+  FloatRange result = rounded(exact, format);
+  result.low = std::min(result.low, roundTo(format, exact.low - slack, Rounding::Up));
+  result.high = std::max(result.high, roundTo(format, exact.high + slack, Rounding::Down));
+  // Whether a zero is negative depends on whether the sum started from a zero of its own.
+  if (result.low == 0)
+    result.low = -0.0;
+  if (result.high == 0)
+    result.high = 0.0;
+  return result;
+}
+
+// These take what is known of one element: its Sum, or null for none, and its own range.
+
+TRISECT_INLINE Sum::Kind kindOf(const Sum *sum) { return sum ? sum->kind : Sum::Kind::None; }
+
+/// What an addition may see of the element: a product may come unrounded.
+TRISECT_INLINE FloatRange addendOf(const Sum *sum, const FloatRange &range) {
+  if (kindOf(sum) == Sum::Kind::Product)
+    return sum->exact;
+  return range;
+}
+
+/// The element as part of a longer chain.
+TRISECT_INLINE Sum chainOf(const Sum *sum, const FloatRange &range) {
+  if (kindOf(sum) == Sum::Kind::Chain)
+    return *sum;
+  return Sum::ofTerm(addendOf(sum, range));
+}
 
 } // namespace trisect::tile

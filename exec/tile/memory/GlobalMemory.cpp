@@ -3,55 +3,46 @@
 #include "exec/tile/Frame.h"
 #include "exec/tile/ops/IntegerArithmetic.h"
 
-#include <cstring>
-
 namespace trisect::tile {
 namespace {
 
 /// A load whose address could be any of more elements than this is unbounded.
 constexpr uint64_t maxCandidateAddresses = 64;
 
-template <typename Word>
-TRISECT_INLINE void widen(const std::byte *from, uint64_t *to, size_t count) {
-  for (size_t i = 0; i < count; ++i) {
-    Word word;
-    std::memcpy(&word, from + i * sizeof word, sizeof word);
-    to[i] = word;
-  }
-}
+constexpr size_t cacheLine = 64, linesFetchedAhead = 4;
 
-template <typename Word>
-TRISECT_INLINE void narrow(const uint64_t *from, std::byte *__restrict to, size_t count) {
-  for (size_t i = 0; i < count; ++i) {
-    auto word = static_cast<Word>(from[i]);
-    std::memcpy(to + i * sizeof word, &word, sizeof word);
-  }
-}
-
-void readElements(ScalarType type, const std::byte *from, uint64_t *to, size_t count) {
-  static const std::array bySize{vectorised<widen<uint8_t>>(), vectorised<widen<uint16_t>>(),
-                                 vectorised<widen<uint32_t>>(), vectorised<widen<uint64_t>>()};
-  bySize[std::countr_zero(byteSize(type))](from, to, count);
-  if (type == ScalarType::I1)
-    std::for_each(to, to + count, [](uint64_t &bits) { bits &= 1; });
-}
-
-void writeElements(ScalarType type, const uint64_t *from, std::byte *to, size_t count) {
-  static const std::array bySize{vectorised<narrow<uint8_t>>(), vectorised<narrow<uint16_t>>(),
-                                 vectorised<narrow<uint32_t>>(), vectorised<narrow<uint64_t>>()};
-  bySize[std::countr_zero(byteSize(type))](from, to, count);
-}
-
-constexpr uint32_t stretch = 8;
-
-/// Whether that many more elements are all active, and each follows the one before in memory.
-bool continuesSpan(const uint64_t *addresses, const uint64_t *mask, uint64_t size) {
+/// Whether those elements are all active, and each follows the one before in memory.
+TRISECT_INLINE bool continuesSpan(const uint64_t *addresses, const uint64_t *mask, uint64_t size,
+                                  size_t first, size_t count) {
   uint64_t gaps = 0;
-  for (size_t i = 0; i < stretch; ++i)
-    gaps |= addresses[i] - (addresses - 1)[i] - size;
-  for (size_t i = 0; mask && i < stretch; ++i)
+  for (size_t i = first; i < first + count; ++i)
+    gaps |= addresses[i] - addresses[i - 1] - size;
+  for (size_t i = first; mask && i < first + count; ++i)
     gaps |= mask[i] ^ 1;
   return gaps == 0;
+}
+
+TRISECT_INLINE void findSpans(const uint64_t *addresses, const uint64_t *mask, uint32_t count,
+                              uint64_t size, std::vector<GlobalMemory::Span> &spans) {
+  constexpr uint32_t stride = 16;
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    end = first + 1;
+    if (mask && !mask[first])
+      continue;
+    auto goesOn = [&] {
+      return end < count && addresses[end] == addresses[end - 1] + size && (!mask || mask[end]);
+    };
+    // The first stride is one short, so that they end where a tile's rows do.
+    if (goesOn() && first + stride <= count &&
+        continuesSpan(addresses, mask, size, end, stride - 1)) {
+      end = first + stride;
+      while (goesOn() && end + stride <= count && continuesSpan(addresses, mask, size, end, stride))
+        end += stride;
+    }
+    while (goesOn())
+      ++end;
+    spans.push_back({first, end - first});
+  }
 }
 
 bool overlap(auto spans, const Tile &addresses, size_t size) {
@@ -78,7 +69,7 @@ const IntegerOp &integerOpOf(AtomicOp op, bool isSigned) {
 template <typename Byte>
 Byte *GlobalMemory::checked(Byte *bytes, const char *verb, uint64_t address, size_t size,
                             size_t alignment) const {
-  if (address % alignment != 0)
+  if (address & (alignment - 1))
     frame.fail(FaultKind::Memory,
                fmt::format("misaligned: {} {}", verb, port.memory.describe(address, alignment)));
   if (bytes)
@@ -103,20 +94,9 @@ std::byte *GlobalMemory::write(uint64_t address, size_t size, size_t alignment) 
 
 const std::vector<GlobalMemory::Span> &GlobalMemory::spansOf(const Access &access) {
   spans.clear();
-  const uint64_t *addresses = access.addresses.bits.data();
-  const uint64_t *mask = access.mask ? access.mask->bits.data() : nullptr;
-  uint64_t size = byteSize(access.type);
-  for (uint32_t first = 0, count = access.addresses.size(), end = 0; first < count; first = end) {
-    end = first + 1;
-    if (mask && !mask[first])
-      continue;
-    while (end + stretch <= count &&
-           continuesSpan(addresses + end, mask ? mask + end : nullptr, size))
-      end += stretch;
-    while (end < count && addresses[end] == addresses[end - 1] + size && (!mask || mask[end]))
-      ++end;
-    spans.push_back({first, end - first});
-  }
+  static const auto find = vectorised<findSpans>();
+  find(access.addresses.bits.data(), access.mask ? access.mask->bits.data() : nullptr,
+       access.addresses.size(), byteSize(access.type), spans);
   // The order of an op's elements is as open as the order of blocks.
   if (frame.run.options.order != BlockOrder::Forward)
     std::ranges::reverse(spans);
@@ -144,18 +124,27 @@ void GlobalMemory::beginWrite(const Access &access, const Tile &values) const {
 
 void GlobalMemory::load(const Access &access, const Tile *other, Tile &result) {
   requireDefined(access, nullptr);
-  size_t count = access.addresses.size(), size = byteSize(access.type), loaded = 0;
+  Storage storage = storageOf(access.type);
+  size_t count = access.addresses.size(), loaded = 0;
+  sources.clear();
+  // The rows of a tile are far apart, so all are asked for before any is waited for.
+  for (Span span : spansOf(access)) {
+    size_t size = span.count * storage.size;
+    sources.push_back(read(access.addresses.bits[span.first], size, storage.size));
+    for (size_t at = 0; at < std::min(size, linesFetchedAhead * cacheLine); at += cacheLine)
+      __builtin_prefetch(sources.back() + at);
+    loaded += span.count;
+  }
   Tile fromMemory;
   std::swap(fromMemory, result);
   uint64_t *bits = fromMemory.reset(count);
-  if (access.mask)
-    std::fill_n(bits, count, 0);
-  for (Span span : spansOf(access)) {
-    readElements(access.type, read(access.addresses.bits[span.first], span.count * size, size),
-                 bits + span.first, span.count);
-    loaded += span.count;
-  }
   if (loaded < count && other)
+    std::copy_n(other->bits.data(), count, bits);
+  else if (loaded < count)
+    std::fill_n(bits, count, 0);
+  for (size_t i = 0; i < spans.size(); ++i)
+    storage.read(sources[i], bits + spans[i].first, spans[i].count);
+  if (loaded < count && other && !other->isPlain())
     result.blend(access.mask->bits.data(), fromMemory, *other);
   else
     result = std::move(fromMemory);
@@ -172,15 +161,13 @@ void GlobalMemory::load(const Access &access, const Tile *other, Tile &result) {
 
 void GlobalMemory::store(const Access &access, const Tile &values) {
   beginWrite(access, values);
-  size_t size = byteSize(access.type);
+  Storage storage = storageOf(access.type);
+  size_t size = storage.size;
   for (Span span : spansOf(access)) {
     std::byte *bytes = write(access.addresses.bits[span.first], span.count * size, size);
-    for (size_t i = span.first; frame.isReference() && i < span.first + span.count; ++i) {
-      boundStore(access, i, values.element(i, access.type), true);
-      if (frame.run.program.takesLocks && values.isChain(i))
-        frame.run.bounds->chains[access.addresses.bits[i]] = values.sums[i];
-    }
-    writeElements(access.type, values.bits.data() + span.first, bytes, span.count);
+    if (frame.isReference())
+      boundStores(access, span, values);
+    storage.write(values.bits.data() + span.first, bytes, span.count);
   }
   // Of the elements that go to one address, any may land last.
   if (frame.isReference() && overlap(spans, access.addresses, size)) {
@@ -206,7 +193,8 @@ template <typename Update>
 void GlobalMemory::forEachAtomic(const Access &access, const Tile &values, Tile &old,
                                  Update update) {
   beginWrite(access, values);
-  size_t count = access.addresses.size(), size = byteSize(access.type);
+  Storage storage = storageOf(access.type);
+  size_t count = access.addresses.size(), size = storage.size;
   uint64_t *oldBits = old.reset(count);
   std::fill_n(oldBits, count, 0);
   bool changed = false;
@@ -214,12 +202,12 @@ void GlobalMemory::forEachAtomic(const Access &access, const Tile &values, Tile 
     for (size_t i = span.first; i < span.first + span.count; ++i) {
       uint64_t address = access.addresses.bits[i];
       std::byte *bytes = write(address, size, size);
-      readElements(access.type, read(address, size, size), oldBits + i, 1);
+      storage.read(read(address, size, size), oldBits + i, 1);
       if (frame.isReference())
         old.setBound(i, frame.run.bounds->load(address, access.type, oldBits[i]));
       uint64_t result = update(i, address);
       changed |= result != oldBits[i];
-      writeElements(access.type, &result, bytes, 1);
+      storage.write(&result, bytes, 1);
     }
   }
   frame.polled |= !changed;
@@ -273,7 +261,7 @@ std::optional<Element> GlobalMemory::peek(uint64_t address, ScalarType type) {
   if (!bytes)
     return std::nullopt;
   Element element{type};
-  readElements(type, bytes, &element.bits, 1);
+  storageOf(type).read(bytes, &element.bits, 1);
   element.bound = frame.run.bounds->load(address, type, element.bits);
   return element;
 }
@@ -283,7 +271,8 @@ void GlobalMemory::boundLoad(const Access &access, const Tile *other, Tile &resu
   // Under a lock, blocks add to what they load in an order that nobody chose.
   bool startsChains = frame.run.program.takesLocks && isFloat(access.type);
   for (Span span : spans) {
-    if (!startsChains && !bounds.covers(access.addresses.bits[span.first]))
+    if (!startsChains && !bounds.anyLoose(access.addresses.bits[span.first],
+                                          size_t{span.count} * byteSize(access.type)))
       continue;
     for (size_t i = span.first; i < span.first + span.count; ++i) {
       uint64_t address = access.addresses.bits[i];
@@ -316,6 +305,28 @@ void GlobalMemory::boundLoad(const Access &access, const Tile *other, Tile &resu
   }
 }
 
+void GlobalMemory::boundStores(const Access &access, Span span, const Tile &values) {
+  MemoryBounds &bounds = *frame.run.bounds;
+  bool isSure = !frame.lostTrack && access.addresses.bounds.empty() &&
+                (!access.mask || access.mask->bounds.empty());
+  // Only what has been written has a chain.
+  if (isSure && !frame.run.program.takesLocks &&
+      bounds.storeFresh(access.addresses.bits[span.first], access.type, span.count,
+                        values.bounds.empty() ? nullptr : &values.bounds[span.first], claims))
+    return;
+  for (size_t i = span.first; i < span.first + span.count; ++i) {
+    boundStore(access, i, values.element(i, access.type), true);
+    if (frame.run.program.takesLocks && values.isChain(i))
+      bounds.chains[access.addresses.bits[i]] = values.sums[i];
+  }
+}
+
+void GlobalMemory::endBlock() {
+  for (const MemoryBounds::Claim &claim : claims)
+    claim.buffer->closeClaims(claim.first, claim.count);
+  claims.clear();
+}
+
 /// `isDone` says whether the reference itself makes the store, which it has yet to.
 void GlobalMemory::boundStore(const Access &access, size_t index, Element stored, bool isDone) {
   MemoryBounds &bounds = *frame.run.bounds;
@@ -327,8 +338,8 @@ void GlobalMemory::boundStore(const Access &access, size_t index, Element stored
     return bounds.forget(address, addresses.low, addresses.high);
   }
   // Of the blocks that store to one address, any may be last, unless atomics put them in order.
-  bool isContested = isDone && !frame.run.program.communicates &&
-                     bounds.isContested(address, access.type, frame.blockNumber() + 1);
+  bool isContested =
+      isDone && !frame.run.program.communicates && bounds.isContested(address, access.type, claims);
   if (access.isOpen(index) || isContested) {
     std::optional<Element> old = peek(address, access.type);
     if (!old)

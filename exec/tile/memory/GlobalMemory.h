@@ -32,16 +32,19 @@ public:
   void atomic(const Access &access, AtomicOp op, const Tile &values, Tile &old);
   void compareAndSwap(const Access &access, const Tile &expected, const Tile &values, Tile &old);
 
-  /// Bytes that are not elements, such as a tensor map. Both fault if they are out of bounds.
+  /// Bytes that are not elements, such as a tensor map. Both fault if they are out of bounds, or
+  /// not at a multiple of `alignment`, a power of two.
   const std::byte *read(uint64_t address, size_t size, size_t alignment);
   std::byte *write(uint64_t address, size_t size, size_t alignment);
 
-private:
+  void endBlock();
+
   /// Active elements that are neighbours in memory.
   struct Span {
     uint32_t first, count;
   };
 
+private:
   const std::vector<Span> &spansOf(const Access &access);
   void requireDefined(const Access &access, const Tile *values) const;
   void beginWrite(const Access &access, const Tile &values) const;
@@ -53,6 +56,7 @@ private:
 
   std::optional<Element> peek(uint64_t address, ScalarType type);
   void boundLoad(const Access &access, const Tile *other, Tile &result);
+  void boundStores(const Access &access, Span span, const Tile &values);
   void boundStore(const Access &access, size_t index, Element stored, bool isDone);
   Bound boundAtomic(uint64_t address, AtomicOp op, const Element &old, const Element &operand,
                     const Element &result);
@@ -60,6 +64,9 @@ private:
   Frame &frame;
   MemoryPort &port;
   std::vector<Span> spans;
+  /// Where each span of a load is.
+  std::vector<const std::byte *> sources;
+  MemoryBounds::Claims claims;
 };
 
 } // namespace trisect::tile

@@ -1,6 +1,17 @@
 #include "exec/tile/memory/MemoryBounds.h"
 
 namespace trisect::tile {
+namespace {
+
+void addClaim(MemoryBounds::Claims &claims, MemoryBounds::Claim claim) {
+  if (!claims.empty() && claims.back().buffer == claim.buffer &&
+      claims.back().first + claims.back().count == claim.first)
+    claims.back().count += claim.count;
+  else
+    claims.push_back(claim);
+}
+
+} // namespace
 
 MemoryBounds::MemoryBounds(const DeviceMemory &memory)
     : memory(memory), buffers(memory.buffers.size()) {}
@@ -11,15 +22,19 @@ BufferBounds &MemoryBounds::boundsOf(size_t buffer) {
     std::call_once(lazy.once, [&] {
       const Array &contents = *memory.buffers[buffer].initial;
       lazy.owned = std::make_unique<BufferBounds>(contents.type, contents.size());
-      lazy.writers.resize(contents.size());
       lazy.made = lazy.owned.get();
     });
   }
   return *lazy.made;
 }
 
-bool MemoryBounds::covers(uint64_t address) const {
-  return buffers[DeviceMemory::locate(address).buffer].made != nullptr;
+bool MemoryBounds::anyLoose(uint64_t address, size_t size) const {
+  DeviceMemory::Location at = DeviceMemory::locate(address);
+  const BufferBounds *bounds = buffers[at.buffer].made;
+  if (!bounds)
+    return false;
+  size_t first = at.offset / bounds->elementSize();
+  return bounds->anyLoose(first, (at.offset + size - 1) / bounds->elementSize() + 1 - first);
 }
 
 Bound MemoryBounds::load(uint64_t address, ScalarType type, uint64_t bits) const {
@@ -27,7 +42,7 @@ Bound MemoryBounds::load(uint64_t address, ScalarType type, uint64_t bits) const
   const BufferBounds *bounds = buffers[at.buffer].made;
   if (!bounds)
     return {};
-  unsigned size = byteSize(bounds->type());
+  unsigned size = bounds->elementSize();
   if (bitWidth(type) == size * 8)
     return Element{bounds->type(), bits, bounds->at(at.offset / size)}.as(type).bound;
   for (size_t index = at.offset / size; index * size < at.offset + byteSize(type); ++index)
@@ -39,7 +54,7 @@ Bound MemoryBounds::load(uint64_t address, ScalarType type, uint64_t bits) const
 void MemoryBounds::store(uint64_t address, const Element &element) {
   DeviceMemory::Location at = DeviceMemory::locate(address);
   BufferBounds &bounds = boundsOf(at.buffer);
-  unsigned size = byteSize(bounds.type());
+  unsigned size = bounds.elementSize();
   size_t first = at.offset / size;
   if (bounds.isWritten(first) && !sawOverwrite)
     sawOverwrite = true;
@@ -52,15 +67,29 @@ void MemoryBounds::store(uint64_t address, const Element &element) {
   }
 }
 
-bool MemoryBounds::isContested(uint64_t address, ScalarType type, uint32_t block) {
+bool MemoryBounds::isContested(uint64_t address, ScalarType type, Claims &claims) {
   DeviceMemory::Location at = DeviceMemory::locate(address);
-  unsigned size = byteSize(boundsOf(at.buffer).type());
+  BufferBounds &bounds = boundsOf(at.buffer);
   // Blocks may each have their own part of a wider element.
-  if (byteSize(type) < size)
+  if (byteSize(type) < bounds.elementSize())
     return false;
-  uint32_t &writer = buffers[at.buffer].writers[at.offset >> std::countr_zero(size)];
-  writer = writer == 0 || writer == block ? block : UINT32_MAX;
-  return writer == UINT32_MAX;
+  size_t index = at.offset / bounds.elementSize();
+  if (bounds.claim(index))
+    addClaim(claims, {&bounds, index, 1});
+  return bounds.isStoredByEndedBlock(index);
+}
+
+bool MemoryBounds::storeFresh(uint64_t address, ScalarType type, size_t count, const Bound *bounds,
+                              Claims &claims) {
+  DeviceMemory::Location at = DeviceMemory::locate(address);
+  BufferBounds &buffer = boundsOf(at.buffer);
+  size_t first = at.offset / buffer.elementSize();
+  bool fits = bounds ? type == buffer.type() : bitWidth(type) == buffer.elementSize() * 8;
+  if (!fits || buffer.anyWritten(first, count))
+    return false;
+  buffer.setAndClaim(first, count, bounds);
+  addClaim(claims, {&buffer, first, count});
+  return true;
 }
 
 void MemoryBounds::forget(uint64_t near, int64_t first, int64_t last) {
@@ -69,7 +98,7 @@ void MemoryBounds::forget(uint64_t near, int64_t first, int64_t last) {
     return;
   BufferBounds &bounds = boundsOf(buffer);
   auto base = static_cast<int64_t>(DeviceMemory::addressOf(buffer));
-  int64_t size = byteSize(bounds.type());
+  int64_t size = bounds.elementSize();
   Bound anything = Element{bounds.type(), 0}.anything();
   int64_t end = std::min<int64_t>(bounds.size(), (std::max(last, base) - base) / size + 1);
   for (int64_t index = (std::max(first, base) - base) / size; index < end; ++index)

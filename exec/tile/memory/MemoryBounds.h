@@ -18,13 +18,24 @@ class MemoryBounds {
 public:
   explicit MemoryBounds(const DeviceMemory &memory);
 
-  /// Whether anything in the buffer at that address has been written.
-  bool covers(uint64_t address) const;
+  /// Elements that a running block has stored to.
+  struct Claim {
+    BufferBounds *buffer;
+    size_t first, count;
+  };
+  using Claims = std::vector<Claim>;
+
+  /// Whether any of those bytes has a bound.
+  bool anyLoose(uint64_t address, size_t size) const;
   /// The bound of `bits`, which were loaded from the address.
   Bound load(uint64_t address, ScalarType type, uint64_t bits) const;
   void store(uint64_t address, const Element &element);
-  /// Notes that the block, counting from 1, stores there. Returns whether another ever has.
-  bool isContested(uint64_t address, ScalarType type, uint32_t block);
+  /// Notes in a block's claims that it stores there. Returns whether another block ever has.
+  bool isContested(uint64_t address, ScalarType type, Claims &claims);
+  /// As both of those for `count` neighbours, if they are elements of the buffer that nothing has
+  /// written. Returns whether they are. `bounds` is null if all are exact.
+  bool storeFresh(uint64_t address, ScalarType type, size_t count, const Bound *bounds,
+                  Claims &claims);
   /// Gives up on the bytes from `first` to `last`, as far as they are in the buffer of `near`.
   void forget(uint64_t near, int64_t first, int64_t last);
 
@@ -43,8 +54,6 @@ private:
     std::once_flag once;
     std::unique_ptr<BufferBounds> owned;
     std::atomic<BufferBounds *> made = nullptr;
-    /// For each element, the one block that has stored to it; 0 for none, and all ones for several.
-    std::vector<uint32_t> writers;
   };
   BufferBounds &boundsOf(size_t buffer);
 

@@ -14,6 +14,19 @@ constexpr uint64_t firstBarrierAgent = 1 << 20;
 
 Indices indicesOf(const Tile &view) { return {view.bits.begin(), view.bits.end()}; }
 
+TRISECT_INLINE bool risesByOne(const uint64_t *addresses, size_t count) {
+  uint64_t gaps = 0;
+  for (size_t i = 0; i < count; ++i)
+    gaps |= addresses[i] - addresses[0] - i;
+  return gaps == 0;
+}
+
+/// Whether its elements follow each other in their buffer, as those of most views do.
+bool isDense(const Tile &view) {
+  static const auto check = vectorised<risesByOne>();
+  return check(view.bits.data(), view.size());
+}
+
 void merge(std::map<uint64_t, uint64_t> &into, const std::map<uint64_t, uint64_t> &from) {
   for (auto [agent, tick] : from)
     into[agent] = std::max(into[agent], tick);
@@ -76,7 +89,8 @@ void SharedMemory::record(Buffer &buffer, const Tile &view, bool writes, Timing 
       return known != observer.clock.end() && known->second >= end.tick;
     });
   };
-  auto [lowest, highest] = std::ranges::minmax(view.bits);
+  auto [lowest, highest] = isDense(view) ? std::ranges::minmax({view.bits[0], view.bits.end()[-1]})
+                                         : std::ranges::minmax(view.bits);
   std::erase_if(buffer.records, [&, lowest = lowest, highest = highest](const Record &earlier) {
     if (isOverFor(earlier, strand())) {
       bool superseded = writes && earlier.lowest == lowest && earlier.highest == highest &&
@@ -109,15 +123,21 @@ void SharedMemory::record(Buffer &buffer, const Tile &view, bool writes, Timing 
 void SharedMemory::load(const Tile &view, Tile &result, Timing timing) {
   Buffer &buffer = bufferOf(view);
   record(buffer, view, false, timing);
-  result.gather(buffer.contents, indicesOf(view));
-  if (std::ranges::none_of(result.undefined, std::identity()))
+  if (isDense(view))
+    result.gather(buffer.contents, Runs(view.bits[0], view.size()));
+  else
+    result.gather(buffer.contents, indicesOf(view));
+  if (std::reduce(result.undefined.begin(), result.undefined.end(), Origin{0}, std::bit_or()) == 0)
     result.undefined.clear();
 }
 
 void SharedMemory::store(const Tile &view, const Tile &values, Timing timing) {
   Buffer &buffer = bufferOf(view);
   record(buffer, view, true, timing);
-  buffer.contents.scatter(values, indicesOf(view));
+  if (isDense(view))
+    buffer.contents.scatter(values, Runs(view.bits[0], view.size()));
+  else
+    buffer.contents.scatter(values, indicesOf(view));
 }
 
 uint64_t SharedMemory::commit(Queue queue) { return ++strand().committed[static_cast<int>(queue)]; }

@@ -1,3 +1,4 @@
+#include "exec/simt/decode/Halves.h"
 #include "exec/tile/ops/FloatOp.h"
 
 namespace trisect::tile {
@@ -55,15 +56,44 @@ OpDefinition resize(bool isSigned) {
 }
 
 /// Where the hardware has no direct conversion, the compiler goes by way of fp32.
-FloatRange roundedPerhapsTwice(const FloatRange &range, const FloatFormat &format,
-                               Rounding rounding, Overflow overflow) {
+TRISECT_INLINE FloatRange roundedPerhapsTwice(const FloatRange &range, const FloatFormat &format,
+                                              Rounding rounding, Overflow overflow) {
   FloatRange result = rounded(range, format, rounding, overflow);
-  if (format.width() < 32)
-    result.include(rounded(rounded(range, fp32, rounding), format, rounding, overflow));
+  if (format.width() >= 32)
+    return result;
+  if (FloatRange single = rounded(range, fp32, rounding);
+      single.low != range.low || single.high != range.high)
+    result.include(rounded(single, format, rounding, overflow));
   return result;
 }
 
 double identity(double x, double, double) { return x; }
+
+template <auto Convert>
+TRISECT_INLINE void convertBits(Columns<uint64_t> in, uint64_t *__restrict out, size_t count) {
+  for (size_t i = 0; i < count; ++i)
+    out[i] = Convert(in[0][i]);
+}
+
+struct FloatConversion {
+  FloatFormat format;
+  Rounding rounding;
+  Overflow overflow;
+  bool mayOverflow, isLibraryCall;
+};
+
+TRISECT_INLINE FloatRange ofConverted(const FloatOperands &in, Sum &sum,
+                                      const FloatConversion &to) {
+  FloatRange result = roundedPerhapsTwice(in[0], to.format, to.rounding, to.overflow);
+  if (to.mayOverflow)
+    result.include(rounded(in[0], to.format, to.rounding));
+  // LLVM narrows arithmetic on widened operands, and can then fuse it.
+  if (in.kind(0) == Sum::Kind::Product) {
+    sum = {Sum::Kind::Product, in.addend(0)};
+    sum.exact.include(result);
+  }
+  return to.isLibraryCall ? maybeFlushed(result, to.format) : result;
+}
 
 void decodeFloatToFloat(Decoder &decoder, const Operation &op, Rounding rounding) {
   requireKinds(decoder, op, "ff");
@@ -74,20 +104,16 @@ void decodeFloatToFloat(Decoder &decoder, const Operation &op, Rounding rounding
   bool mayOverflow =
       isFp8 && (decoder.options.computeCapability < 89 || rounding != Rounding::NearestEven);
   bool isLibraryCall = op.has("symbol");
-  emitFloatOp(decoder, op,
-              {vectorised<applyToColumns<identity>>(),
-               [=, &format](const FloatOperands &in, Sum &sum) {
-                 FloatRange result = roundedPerhapsTwice(in[0], format, rounding, overflow);
-                 if (mayOverflow)
-                   result.include(rounded(in[0], format, rounding));
-                 // LLVM narrows arithmetic on widened operands, and can then fuse it.
-                 if (in.kind(0) == Sum::Kind::Product) {
-                   sum = {Sum::Kind::Product, in.addend(0)};
-                   sum.exact.include(result);
-                 }
-                 return isLibraryCall ? maybeFlushed(result, format) : result;
-               },
-               rounding, overflow, !isLibraryCall && !isFp8});
+  FloatOp definition{vectorised<applyToColumns<identity>>(),
+                     boundsFrom<1, ofConverted>(
+                         FloatConversion{format, rounding, overflow, mayOverflow, isLibraryCall}),
+                     rounding, overflow, !isLibraryCall && !isFp8};
+  const FloatFormat &from = formatOf(op.operandType().scalar);
+  if (from == fp16 && format == fp32)
+    definition.computeBits = vectorised<convertBits<simt::halfToSingle>>();
+  if (from == fp32 && format == fp16 && rounding == Rounding::NearestEven)
+    definition.computeBits = vectorised<convertBits<simt::singleToHalf>>();
+  emitFloatOp(decoder, op, std::move(definition));
 }
 
 /// A double that rounds to the format as the integer would.

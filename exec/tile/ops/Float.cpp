@@ -12,19 +12,32 @@ double times(double a, double b, double) { return a * b; }
 double negative(double a, double, double) { return -a; }
 double magnitude(double a, double, double) { return std::abs(a); }
 
-TRISECT_INLINE double larger(double a, double b) { return orderOf(a) < orderOf(b) ? b : a; }
 TRISECT_INLINE double maximum(double a, double b, double) {
   return a != a ? a : b != b ? b : larger(a, b);
 }
 TRISECT_INLINE double maxNumber(double a, double b, double) {
   return a != a ? b : b != b ? a : larger(a, b);
 }
-double minimum(double a, double b, double) { return -maximum(-a, -b, 0); }
-double minNumber(double a, double b, double) { return -maxNumber(-a, -b, 0); }
+TRISECT_INLINE double minimum(double a, double b, double) { return -maximum(-a, -b, 0); }
+TRISECT_INLINE double minNumber(double a, double b, double) { return -maxNumber(-a, -b, 0); }
 
-FloatRange maximumRange(const FloatRange &a, const FloatRange &b) { return corners(a, b, larger); }
+/// What the bounds of an op depend on, besides its operands.
+struct Context {
+  FloatFormat format;
+  /// It is inside a combiner.
+  bool isRegrouped;
+  /// Its operands are one value.
+  bool isOnSelf;
+};
 
-FloatRange maxNumberRange(const FloatRange &a, const FloatRange &b) {
+TRISECT_INLINE FloatRange maximumRange(const FloatRange &a, const FloatRange &b) {
+  bool mayBeNan = a.mayBeNan || b.mayBeNan;
+  if (!a.hasNumbers() || !b.hasNumbers())
+    return {.mayBeNan = mayBeNan};
+  return {larger(a.low, b.low), larger(a.high, b.high), mayBeNan};
+}
+
+TRISECT_INLINE FloatRange maxNumberRange(const FloatRange &a, const FloatRange &b) {
   FloatRange result = maximumRange(a, b);
   if (a.mayBeNan)
     result.include(b);
@@ -32,7 +45,7 @@ FloatRange maxNumberRange(const FloatRange &a, const FloatRange &b) {
     result.include(a);
   result.mayBeNan = a.mayBeNan && b.mayBeNan;
   // LLVM may give either of two zeros.
-  if (a.hasZero() && b.hasZero())
+  if (a.hasZero() && b.hasZero()) [[unlikely]]
     for (double zero : {-0.0, 0.0})
       if (a.contains(zero) || b.contains(zero))
         result.include(zero);
@@ -40,7 +53,8 @@ FloatRange maxNumberRange(const FloatRange &a, const FloatRange &b) {
 }
 
 /// The product before rounding, which in fp64 lies between two doubles.
-FloatRange unroundedProduct(const FloatRange &a, const FloatRange &b, const FloatFormat &format) {
+TRISECT_INLINE FloatRange unroundedProduct(const FloatRange &a, const FloatRange &b,
+                                           const FloatFormat &format) {
   FloatRange product = multiply(a, b);
   bool isExact =
       format != fp64 || (a.isPoint() && b.isPoint() && std::fma(a.low, b.low, -product.low) == 0);
@@ -48,18 +62,21 @@ FloatRange unroundedProduct(const FloatRange &a, const FloatRange &b, const Floa
 }
 
 /// Inside a combiner the same step could come at another place in the order, and round otherwise.
-FloatRange roundedAnywhere(const FloatRange &exact, const FloatFormat &format, bool isRegrouped) {
+TRISECT_INLINE FloatRange roundedAnywhere(const FloatRange &exact, const FloatFormat &format,
+                                          bool isRegrouped) {
   FloatRange result = rounded(exact, format);
-  bool isExact = exact.isPoint() && result.low == exact.low;
-  return isRegrouped && !isExact ? widened(result, format, 1) : result;
+  if (isRegrouped && !(exact.isPoint() && result.low == exact.low))
+    return widened(result, format, 1);
+  return result;
 }
 
-bool isExactly(const FloatRange &range, double value) {
+TRISECT_INLINE bool isExactly(const FloatRange &range, double value) {
   return range.isPoint() && range.low == value;
 }
 
-FloatRange ofSum(const FloatOperands &in, Sum &sum, const FloatFormat &format, bool isRegrouped) {
-  if (isRegrouped || in.kind(0) == Kind::Chain || in.kind(1) == Kind::Chain) {
+TRISECT_INLINE FloatRange ofSum(const FloatOperands &in, Sum &sum, const Context &op) {
+  const FloatFormat &format = op.format;
+  if (op.isRegrouped || in.kind(0) == Kind::Chain || in.kind(1) == Kind::Chain) {
     sum = in.chain(0);
     sum.add(in.chain(1), format);
     return sum.range(format);
@@ -72,26 +89,26 @@ FloatRange ofSum(const FloatOperands &in, Sum &sum, const FloatFormat &format, b
   return rounded(exact, format);
 }
 
-FloatRange ofDifference(const FloatOperands &in, Sum &sum, const FloatFormat &format,
-                        bool isRegrouped) {
-  FloatRange a = in.addend(0), b = in.addend(1), exact = add(a, -b, format);
+TRISECT_INLINE FloatRange ofDifference(const FloatOperands &in, Sum &sum, const Context &op) {
+  FloatRange a = in.addend(0), b = in.addend(1), exact = add(a, -b, op.format);
   // Older front ends negate by subtracting from zero.
   if ((in.kind(0) == Kind::Product && isExactly(b, 0)) ||
       (in.kind(1) == Kind::Product && isExactly(a, 0)))
     sum = {Kind::Product, exact};
-  return roundedAnywhere(exact, format, isRegrouped);
+  return roundedAnywhere(exact, op.format, op.isRegrouped);
 }
 
-FloatRange ofProduct(const FloatOperands &in, Sum &sum, const FloatFormat &format, bool isRegrouped,
-                     bool isSquare) {
+TRISECT_INLINE FloatRange ofProduct(const FloatOperands &in, Sum &sum, const Context &op) {
+  auto [format, isRegrouped, isSquare] = op;
   FloatRange a = isSquare ? absolute(in[0]) : in[0], b = isSquare ? a : in[1];
   FloatRange exact = unroundedProduct(a, b, format);
   FloatRange result =
       roundedAnywhere(format == fp64 && !isRegrouped ? multiply(a, b) : exact, format, isRegrouped);
   exact.include(result);
   // The compiler may drop a factor of one, and fuse or regroup across it.
-  for (size_t operand : {0, 1}) {
-    const FloatRange &factor = operand == 0 ? b : a;
+#pragma GCC unroll 2
+  for (size_t operand = 0; operand < 2; ++operand) {
+    FloatRange factor = operand == 0 ? b : a;
     if (in.kind(operand) == Kind::Chain && isExactly(factor, 1)) {
       sum = in.chain(operand);
       return result;
@@ -103,35 +120,43 @@ FloatRange ofProduct(const FloatOperands &in, Sum &sum, const FloatFormat &forma
   return result;
 }
 
-/// `range(in, sum, format, isRegrouped)` bounds what `Function` computes.
-template <auto Function, typename Range> OpDefinition arithmetic(Range range) {
-  return elementwise([range](Decoder &decoder, const Operation &op) {
-    emitFloatOp(decoder, op,
-                {vectorised<applyToColumns<Function>>(),
-                 [range, &format = formatOf(op.resultType().scalar),
-                  isRegrouped = decoder.combinerDepth > 0](const FloatOperands &in, Sum &sum) {
-                   return range(in, sum, format, isRegrouped);
-                 },
-                 Rounding::NearestEven, Overflow::Ieee,
-                 decoder.combinerDepth == 0 || (Function != plus)});
-  });
+TRISECT_INLINE FloatRange ofNegative(const FloatOperands &in, Sum &sum, const Context &) {
+  if (in.kind(0) == Kind::Product)
+    sum = {Kind::Product, -in.addend(0)};
+  return -in[0];
+}
+
+TRISECT_INLINE FloatRange ofMagnitude(const FloatOperands &in, Sum &, const Context &) {
+  return absolute(in[0]);
 }
 
 /// For an op that gives one of its operands. The minimum is the maximum upside down.
-template <auto Function>
-OpDefinition choice(FloatRange (*ofMaximum)(const FloatRange &, const FloatRange &),
-                    bool isMinimum) {
-  return arithmetic<Function>([=](const FloatOperands &in, Sum &, const FloatFormat &, bool) {
-    return isMinimum ? -ofMaximum(-in[0], -in[1]) : ofMaximum(in[0], in[1]);
-  });
+template <auto OfMaximum, bool IsMinimum>
+TRISECT_INLINE FloatRange ofChoice(const FloatOperands &in, Sum &, const Context &) {
+  return IsMinimum ? -OfMaximum(-in[0], -in[1]) : OfMaximum(in[0], in[1]);
 }
 
-void decodeMultiply(Decoder &decoder, const Operation &op) {
-  bool isSquare = decoder[op.operands[0]] == decoder[op.operands[1]];
-  arithmetic<times>([isSquare](const FloatOperands &in, Sum &sum, const FloatFormat &format,
-                               bool isRegrouped) {
-    return ofProduct(in, sum, format, isRegrouped, isSquare);
-  }).decode(decoder, op);
+FloatRange ofClamped(const FloatOperands &in, Sum &, bool keepsNan) {
+  auto ofMaximum = keepsNan ? maximumRange : maxNumberRange;
+  FloatRange result = -ofMaximum(-ofMaximum(in[0], in[1]), -in[2]);
+  // Limits of ±x become `min.xorsign.abs`, where a NaN's sign picks the limit.
+  if (!keepsNan && in[0].mayBeNan)
+    result.include(in[2]);
+  if (in[1].hasZero() && in[2].hasZero())
+    result.include({-0.0, 0.0});
+  return result;
+}
+
+/// `Range` bounds what `Function` computes.
+template <auto Function, auto Range, size_t Arity = 2>
+void decodeArithmetic(Decoder &decoder, const Operation &op) {
+  ScalarType type = op.resultType().scalar;
+  Context context{formatOf(type), decoder.combinerDepth > 0,
+                  decoder[op.operands.front()] == decoder[op.operands.back()]};
+  FloatOp definition{.bound = boundsFrom<Arity, Range>(context),
+                     .keepsExactness = !context.isRegrouped || Function != plus};
+  computeInVectors<Function>(definition, op);
+  emitFloatOp(decoder, op, std::move(definition));
 }
 
 void decodeClamp(Decoder &decoder, const Operation &op) {
@@ -141,37 +166,21 @@ void decodeClamp(Decoder &decoder, const Operation &op) {
                  return keepsNan ? minimum(maximum(x, low, 0), high, 0)
                                  : minNumber(maxNumber(x, low, 0), high, 0);
                }),
-               [keepsNan](const FloatOperands &in, Sum &) {
-                 auto ofMaximum = keepsNan ? maximumRange : maxNumberRange;
-                 FloatRange result = -ofMaximum(-ofMaximum(in[0], in[1]), -in[2]);
-                 // Limits of ±x become `min.xorsign.abs`, where a NaN's sign picks the limit.
-                 if (!keepsNan && in[0].mayBeNan)
-                   result.include(in[2]);
-                 if (in[1].hasZero() && in[2].hasZero())
-                   result.include({-0.0, 0.0});
-                 return result;
-               }});
-}
-
-FloatRange ofNegative(const FloatOperands &in, Sum &sum, const FloatFormat &, bool) {
-  if (in.kind(0) == Kind::Product)
-    sum = {Kind::Product, -in.addend(0)};
-  return -in[0];
+               boundsFrom<3, ofClamped>(keepsNan)});
 }
 
 } // namespace
 
 void addFloatOps(OpTable &ops) {
-  ops["arith.addf"] = arithmetic<plus>(ofSum);
-  ops["arith.subf"] = arithmetic<minus>(ofDifference);
-  ops["arith.mulf"] = elementwise(decodeMultiply);
-  ops["arith.negf"] = arithmetic<negative>(ofNegative);
-  ops["math.absf"] = arithmetic<magnitude>(
-      [](const FloatOperands &in, Sum &, const FloatFormat &, bool) { return absolute(in[0]); });
-  ops["arith.maximumf"] = choice<maximum>(maximumRange, false);
-  ops["arith.minimumf"] = choice<minimum>(maximumRange, true);
-  ops["arith.maxnumf"] = choice<maxNumber>(maxNumberRange, false);
-  ops["arith.minnumf"] = choice<minNumber>(maxNumberRange, true);
+  ops["arith.addf"] = elementwise(decodeArithmetic<plus, ofSum>);
+  ops["arith.subf"] = elementwise(decodeArithmetic<minus, ofDifference>);
+  ops["arith.mulf"] = elementwise(decodeArithmetic<times, ofProduct>);
+  ops["arith.negf"] = elementwise(decodeArithmetic<negative, ofNegative, 1>);
+  ops["math.absf"] = elementwise(decodeArithmetic<magnitude, ofMagnitude, 1>);
+  ops["arith.maximumf"] = elementwise(decodeArithmetic<maximum, ofChoice<maximumRange, false>>);
+  ops["arith.minimumf"] = elementwise(decodeArithmetic<minimum, ofChoice<maximumRange, true>>);
+  ops["arith.maxnumf"] = elementwise(decodeArithmetic<maxNumber, ofChoice<maxNumberRange, false>>);
+  ops["arith.minnumf"] = elementwise(decodeArithmetic<minNumber, ofChoice<maxNumberRange, true>>);
   ops["tt.clampf"] = elementwise(decodeClamp);
   for (auto [function, same] :
        {std::pair{"__nv_fmax", "arith.maxnumf"}, {"__nv_fmin", "arith.minnumf"}})

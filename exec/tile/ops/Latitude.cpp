@@ -137,6 +137,12 @@ FloatRange ofGamma(const Operands &in, Evaluate evaluate) {
 }
 
 FloatRange ofQuotient(const Operands &in, Evaluate evaluate) {
+  if (auto [x, y] = std::tie(in[0], in[1]);
+      x.isFinite() && x.hasNumbers() && y.isFinite() && y.hasNumbers() && y.low > 0) {
+    std::array divisors{y.low, y.high};
+    return {evaluate(x.low, divisors[!std::signbit(x.low)], 0),
+            evaluate(x.high, divisors[std::signbit(x.high)], 0)};
+  }
   FloatRange result = corners(in[0], in[1], [&](double x, double y) { return evaluate(x, y, 0); });
   if (in[1].changesSign() && in[0].hasNumbers())
     result.include({-infinity, infinity});
@@ -313,42 +319,11 @@ std::vector<MathFunction> makeFunctions() {
   return functions;
 }
 
-/// Moves a true value upward by the error. It doesn't cross zero unless the error is absolute.
-double raised(double x, double ulps, double absolute, const FloatFormat &format) {
-  if (!std::isfinite(x))
-    return x;
-  // The errors are counted from the correctly rounded value, which may be in the next binade.
-  double gap = format.ulp(x * (1 + format.epsilon()));
-  double moved = x == 0 ? x : x + (ulps + (format == fp64 ? 1 : 0.5)) * gap;
-  if (x < 0 && moved >= 0)
-    moved = -0.0;
-  return roundTo(format, absolute == 0 ? moved : moved + absolute, Rounding::NearestEven);
-}
-
 } // namespace
 
 const std::vector<MathFunction> &mathFunctions() {
   static const std::vector<MathFunction> functions = makeFunctions();
   return functions;
-}
-
-FloatRange legalResults(const MathFunction &function, const Operands &in,
-                        const FloatFormat &format) {
-  bool isWide = format == fp64;
-  const Latitude &latitude = isWide ? function.wide : function.single;
-  double reach = in[0].largestMagnitude();
-  if (reach > latitude.limit)
-    return FloatRange::anything();
-  FloatRange truth = function.range(in, isWide ? function.value.careful : function.value.quick);
-  if (latitude.isExact() || !truth.hasNumbers())
-    return rounded(truth, format, function.rounding);
-  // Beyond this, whatever grows with its operand has overflowed or vanished.
-  double ulps = latitude.ulps + latitude.ulpsPerUnit * std::min(reach, 128.0);
-  // Narrower formats are computed in fp32.
-  const FloatFormat &working = isWide ? fp64 : fp32;
-  return rounded({-raised(-truth.low, ulps, latitude.absolute, working),
-                  raised(truth.high, ulps, latitude.absolute, working), truth.mayBeNan},
-                 format);
 }
 
 } // namespace trisect::tile

@@ -41,8 +41,42 @@ struct MathFunction {
 
 const std::vector<MathFunction> &mathFunctions();
 
+/// Moves a true value upward by the error. It doesn't cross zero unless the error is absolute.
+TRISECT_INLINE double raised(double x, double ulps, double absolute, const FloatFormat &format) {
+  if (!std::isfinite(x))
+    return x;
+  // The errors are counted from the correctly rounded value, which may be in the next binade.
+  double gap = format.ulp(x * (1 + format.epsilon()));
+  double moved = x == 0 ? x : x + (ulps + (format == fp64 ? 1 : 0.5)) * gap;
+  if ((x < 0) & (moved >= 0))
+    moved = -0.0;
+  return roundTo(format, absolute == 0 ? moved : moved + absolute, Rounding::NearestEven);
+}
+
+TRISECT_INLINE FloatRange withError(const FloatRange &truth, double ulps, double absolute,
+                                    const FloatFormat &format) {
+  return {-raised(-truth.low, ulps, absolute, format), raised(truth.high, ulps, absolute, format),
+          truth.mayBeNan};
+}
+
 /// What the function may give in the format.
-FloatRange legalResults(const MathFunction &function, const MathFunction::Operands &in,
-                        const FloatFormat &format);
+TRISECT_INLINE FloatRange legalResults(const MathFunction &function,
+                                       const MathFunction::Operands &in,
+                                       const FloatFormat &format) {
+  bool isWide = format == fp64;
+  const Latitude &latitude = isWide ? function.wide : function.single;
+  double reach = in[0].largestMagnitude();
+  if (reach > latitude.limit)
+    return FloatRange::anything();
+  FloatRange truth = function.range(in, isWide ? function.value.careful : function.value.quick);
+  if (latitude.isExact() || !truth.hasNumbers())
+    return rounded(truth, format, function.rounding);
+  // Beyond this, whatever grows with its operand has overflowed or vanished.
+  double ulps = latitude.ulps + latitude.ulpsPerUnit * std::min(reach, 128.0);
+  // Narrower formats are computed in fp32.
+  return rounded(isWide ? withError(truth, ulps, latitude.absolute, fp64)
+                        : withError(truth, ulps, latitude.absolute, fp32),
+                 format);
+}
 
 } // namespace trisect::tile

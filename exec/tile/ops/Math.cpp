@@ -28,37 +28,47 @@ TRISECT_INLINE double quickExp2(double x, double, double) {
   return quickExp(x * std::numbers::ln2, 0, 0);
 }
 
-FloatOp::Kernel kernelOf(const Operation &op, const MathFunction &function,
-                         const FloatFormat &format) {
-  if (op.name() == "arith.divf")
-    return vectorised<applyToColumns<quotient>>();
-  if (format == fp64)
-    return scalarKernel(function.value.careful);
-  if (op.name() == "math.exp")
-    return vectorised<applyToColumns<quickExp>>();
-  if (op.name() == "math.exp2")
-    return vectorised<applyToColumns<quickExp2>>();
-  return scalarKernel(function.value.quick);
+struct Call {
+  const MathFunction *function;
+  FloatFormat format;
+  bool mayFlush;
+};
+
+template <size_t Arity>
+TRISECT_INLINE FloatRange ofCall(const FloatOperands &in, Sum &, const Call &call) {
+  MathFunction::Operands operands{FloatRange::of(0), FloatRange::of(0), FloatRange::of(0)};
+#pragma GCC unroll 3
+  for (size_t i = 0; i < Arity; ++i)
+    operands[i] = call.mayFlush ? maybeFlushed(in[i], call.format) : in[i];
+  FloatRange results = legalResults(*call.function, operands, call.format);
+  return call.mayFlush ? maybeFlushed(results, call.format) : results;
 }
 
 void decodeFunction(Decoder &decoder, const Operation &op, const MathFunction &function) {
   requireKinds(decoder, op, function.kinds);
   const FloatFormat &format = formatOf(op.resultType().scalar);
+  FloatOp definition{.rounding = function.rounding};
   // This one op is no library call, and so never flushes.
   bool isDivision = op.name() == "arith.divf";
-  emitFloatOp(decoder, op,
-              {kernelOf(op, function, format),
-               [&function, &format, isDivision](const FloatOperands &in, Sum &) {
-                 auto flushed = [&](const FloatRange &range) {
-                   return isDivision ? range : maybeFlushed(range, format);
-                 };
-                 MathFunction::Operands operands{FloatRange::of(0), FloatRange::of(0),
-                                                 FloatRange::of(0)};
-                 for (size_t i = 0; i < in.count; ++i)
-                   operands[i] = flushed(in[i]);
-                 return flushed(legalResults(function, operands, format));
-               },
-               function.rounding});
+  if (isDivision)
+    computeInVectors<quotient>(definition, op);
+  else if (format == fp64)
+    definition.compute = scalarKernel(function.value.careful);
+  else if (op.name() == "math.exp")
+    computeInVectors<quickExp>(definition, op);
+  else if (op.name() == "math.exp2")
+    computeInVectors<quickExp2>(definition, op);
+  else
+    definition.compute = scalarKernel(function.value.quick);
+
+  Call call{&function, format, !isDivision};
+  if (op.operands.size() == 1)
+    definition.bound = boundsFrom<1, ofCall<1>>(call);
+  else if (op.operands.size() == 2)
+    definition.bound = boundsFrom<2, ofCall<2>>(call);
+  else
+    definition.bound = boundsFrom<3, ofCall<3>>(call);
+  emitFloatOp(decoder, op, std::move(definition));
 }
 
 void decodeLibraryCall(Decoder &decoder, const Operation &op) {

@@ -1,7 +1,8 @@
 #include "exec/tile/ops/Product.h"
 
+#include "exec/tile/Frame.h"
 #include "exec/tile/MatrixProduct.h"
-#include "exec/tile/ops/FloatOp.h"
+#include "exec/tile/Numbers.h"
 
 namespace trisect::tile {
 namespace {
@@ -13,30 +14,63 @@ constexpr int64_t fp8Depth = 32;
 /// The layouts of `mma.sync` may reorder the terms within a stretch of this many.
 constexpr unsigned shuffledDepth = 64;
 
-template <typename Real> std::vector<Real> numbersOf(const Tile &tile, ScalarType type) {
-  std::vector<Real> numbers(tile.size());
-  std::array<double, 256> chunk;
-  for (size_t first = 0; first < tile.size(); first += chunk.size()) {
-    size_t count = std::min(chunk.size(), tile.size() - first);
-    decodeNumbers(type, tile.bits.data() + first, chunk.data(), count);
-    std::copy_n(chunk.begin(), count, numbers.begin() + first);
-  }
+template <typename Real> Plane<Real> numbersOf(const Tile &tile, ScalarType type) {
+  Plane<Real> numbers;
+  decodeNumbers(type, tile.bits.data(), numbers.overwrite(tile.size()), tile.size());
   return numbers;
 }
 
-template <typename Real>
-void encodeAll(const std::vector<Real> &numbers, ScalarType type, uint64_t *bits) {
-  std::array<double, 256> chunk;
-  for (size_t first = 0; first < numbers.size(); first += chunk.size()) {
-    size_t count = std::min(chunk.size(), numbers.size() - first);
-    std::copy_n(numbers.begin() + first, count, chunk.begin());
-    encodeFloats(type, chunk.data(), bits + first, count);
+void truncateToTf32(Plane<float> &numbers) {
+  for (float &x : std::span(numbers.edit(numbers.size()), numbers.size()))
+    x = std::bit_cast<float>(std::bit_cast<uint32_t>(x) & ~uint32_t{0x1fff});
+}
+
+/// One batch of what a product is added to, and of the result.
+struct Accumulator {
+  ProductShape shape;
+  ScalarType type;
+  const Tile &added;
+  size_t first;
+  Bound *bounds;
+  Sum *sums;
+};
+
+template <bool IsSingle>
+TRISECT_INLINE void accumulate(const ProductBound &product, const Accumulator &given) {
+  auto [shape, type, added, i, bounds, sums] = given;
+  const FloatFormat format = IsSingle ? fp32 : formatOf(type);
+  const FloatFormat working = format == fp64 ? fp64 : fp32;
+  double tiny = format.ulp(0);
+  for (size_t row = 0, at = 0; row < shape.rows; ++row) {
+    for (size_t column = 0; column < shape.columns; ++column, ++at, ++i) {
+      Sum sum = product.at(row, column);
+      // Terms finer than the smallest subnormal are rounded even where the sum is tiny.
+      if (sum.grain < tiny && sum.exact.largestMagnitude() < tiny * 0x1p60) [[unlikely]]
+        sum.exact = add(sum.exact, {-tiny * shape.depth, tiny * shape.depth}, fp64);
+      bool isLoose = added.isLoose(i);
+      double ideal = isLoose ? added.bounds[i].ideal : format.decode(added.bits[i]);
+      sum.add(chainOf(added.sumAt(i), isLoose ? added.bounds[i].floats() : FloatRange::of(ideal)),
+              working);
+      sums[i] = sum;
+      bounds[i] = Bound::of(sum.range(format), product.idealAt(at) + ideal);
+    }
   }
 }
 
-void truncateToTf32(std::vector<float> &numbers) {
-  for (float &x : numbers)
-    x = std::bit_cast<float>(std::bit_cast<uint32_t>(x) & ~uint32_t{0x1fff});
+void accumulateIntegers(const ProductBound &product, const Accumulator &given) {
+  auto [shape, type, added, first, bounds, sums] = given;
+  for (size_t at = 0; at < size_t{shape.rows} * shape.columns; ++at) {
+    Sum sum = product.at(at / shape.columns, at % shape.columns);
+    Element addend = added.element(first + at, type);
+    // On overflow, tensor cores saturate and other code wraps.
+    FloatRange range = add(sum.exact, addend.numbers(), fp64);
+    bool fits = sum.magnitude + addend.numbers().largestMagnitude() <
+                powerOfTwo(std::min(bitWidth(type), 53U) - 1);
+    bounds[first + at] = fits
+                             ? Bound::of(IntegerRange{static_cast<int64_t>(std::ceil(range.low)),
+                                                      static_cast<int64_t>(std::floor(range.high))})
+                             : addend.anything();
+  }
 }
 
 } // namespace
@@ -101,16 +135,16 @@ void Product::computeFloats(const Tile &a, const Tile &b, const Tile &c, uint64_
   auto multiply = [&](auto x, auto y, auto d, auto addOne) {
     for (size_t batch = 0; batch < batches; ++batch)
       addOne(x.data() + batch * x.size() / batches, y.data() + batch * y.size() / batches,
-             d.data() + batch * d.size() / batches);
-    encodeAll(d, resultType, out);
+             d.edit(d.size()) + batch * d.size() / batches);
+    encodeFloats(resultType, d.data(), out, d.size());
   };
   auto byFusing = [&](auto *x, auto *y, auto *d) { addProduct(shape, x, y, d); };
   if (resultType == ScalarType::F64 || aType == ScalarType::F64)
     return multiply(numbersOf<double>(a, aType), numbersOf<double>(b, bType),
                     numbersOf<double>(c, resultType), byFusing);
 
-  std::vector x = numbersOf<float>(a, aType), y = numbersOf<float>(b, bType),
-              d = numbersOf<float>(c, resultType);
+  Plane<float> x = numbersOf<float>(a, aType), y = numbersOf<float>(b, bType),
+               d = numbersOf<float>(c, resultType);
   if (precision == InputPrecision::Tf32) {
     truncateToTf32(x);
     truncateToTf32(y);
@@ -161,7 +195,6 @@ void Product::markUndefined(const Tile &a, const Tile &b, Tile &out) const {
 }
 
 FloatRange Product::asMultiplied(const FloatRange &factor) const {
-
   if (precision == InputPrecision::Tf32) {
     // The hardware truncates, some releases round first, and a small dot may keep all of fp32.
     FloatRange range = factor;
@@ -217,56 +250,38 @@ Accumulation Product::accumulation() const {
   return result;
 }
 
-void Product::bound(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
-  auto factorOf = [&](const Tile &tile, ScalarType type, size_t batch) {
-    size_t size = tile.size() / batches;
-    Factor factor{std::vector<FloatRange>(size), std::vector<double>(size),
-                  isFloat(type) ? formatOf(type).smallestNormal() : 0};
-    decodeNumbers(type, tile.bits.data() + batch * size, factor.ideals.data(), size);
-    std::ranges::transform(factor.ideals, factor.ranges.begin(), FloatRange::of);
-    for (size_t i = 0; !tile.bounds.empty() && i < size; ++i) {
-      if (!tile.isLoose(batch * size + i))
-        continue;
-      Element element = tile.element(batch * size + i, type);
-      factor.ranges[i] = element.numbers();
-      factor.ideals[i] = element.bound.ideal;
-    }
-    if (precision != InputPrecision::Ieee)
-      for (FloatRange &range : factor.ranges)
-        range = asMultiplied(range);
+Factor Product::factorOf(const Tile &tile, ScalarType type, size_t batch) const {
+  size_t size = tile.size() / batches, first = batch * size;
+  bool holdsFloats = isFloat(type);
+  Factor factor{.smallestNormal = holdsFloats ? formatOf(type).smallestNormal() : 0};
+  double *ideals = factor.ideals.overwrite(size);
+  decodeNumbers(type, tile.bits.data() + first, ideals, size);
+  if (tile.bounds.empty() && precision == InputPrecision::Ieee)
     return factor;
-  };
-
-  const FloatFormat &format = isFloat(resultType) ? formatOf(resultType) : fp64;
-  double tiny = format.ulp(0);
-  Bound *bounds = out.bounds.overwrite(out.size());
-  Sum *sums = out.sums.overwrite(out.size());
-  bool isInteger = !isFloat(resultType);
-  for (size_t batch = 0, i = 0; batch < batches; ++batch) {
-    std::vector<double> ideals = boundProduct(shape, factorOf(a, aType, batch),
-                                              factorOf(b, bType, batch), accumulation(), sums + i);
-    for (size_t at = 0; at < ideals.size(); ++at, ++i) {
-      Element added = c.element(i, resultType);
-      if (isInteger) {
-        // On overflow, tensor cores saturate and other code wraps.
-        FloatRange range = add(sums[i].exact, added.numbers(), fp64);
-        bool fits = sums[i].magnitude + added.numbers().largestMagnitude() <
-                    powerOfTwo(std::min(bitWidth(resultType), 53U) - 1);
-        bounds[i] = fits ? Bound::of(IntegerRange{static_cast<int64_t>(std::ceil(range.low)),
-                                                  static_cast<int64_t>(std::floor(range.high))})
-                         : added.anything();
-        continue;
-      }
-      Sum &sum = sums[i];
-      // Terms finer than the smallest subnormal are rounded even where the sum is tiny.
-      if (sum.grain < tiny && sum.exact.largestMagnitude() < tiny * 0x1p60)
-        sum.exact = add(sum.exact, {-tiny * shape.depth, tiny * shape.depth}, fp64);
-      sum.add(c.chain(i, resultType), resultType == ScalarType::F64 ? fp64 : fp32);
-      bounds[i] = Bound::of(sum.range(format), ideals[at] + added.ideal());
+  FloatRange *ranges = factor.ranges.overwrite(size);
+  for (size_t i = 0; i < size; ++i) {
+    if (tile.isLoose(first + i)) {
+      const Bound &bound = tile.bounds[first + i];
+      ranges[i] = holdsFloats ? bound.floats() : tile.element(first + i, type).numbers();
+      ideals[i] = bound.ideal;
+    } else {
+      ranges[i] = FloatRange::of(ideals[i]);
     }
   }
-  if (isInteger)
-    out.sums.clear();
+  for (size_t i = 0; precision != InputPrecision::Ieee && i < size; ++i)
+    ranges[i] = asMultiplied(ranges[i]);
+  return factor;
+}
+
+void Product::bound(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
+  auto accumulateAll = resultType == ScalarType::F32 ? vectorised<accumulate<true>>()
+                       : isFloat(resultType)         ? vectorised<accumulate<false>>()
+                                                     : accumulateIntegers;
+  Bound *bounds = out.bounds.overwrite(out.size());
+  Sum *sums = isFloat(resultType) ? out.sums.overwrite(out.size()) : nullptr;
+  for (size_t batch = 0; batch < batches; ++batch)
+    accumulateAll({shape, factorOf(a, aType, batch), factorOf(b, bType, batch), accumulation()},
+                  {shape, resultType, c, batch * out.size() / batches, bounds, sums});
 }
 
 } // namespace trisect::tile

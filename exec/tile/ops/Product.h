@@ -25,6 +25,7 @@ private:
   void computeIntegers(const Tile &a, const Tile &b, const Tile &c, uint64_t *out) const;
   void markUndefined(const Tile &a, const Tile &b, Tile &out) const;
   void bound(const Tile &a, const Tile &b, const Tile &c, Tile &out) const;
+  Factor factorOf(const Tile &tile, ScalarType type, size_t batch) const;
   FloatRange asMultiplied(const FloatRange &factor) const;
   Accumulation accumulation() const;
 

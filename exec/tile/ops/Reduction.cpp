@@ -11,7 +11,7 @@ namespace {
 
 using Tiles = std::vector<Tile>;
 
-Tiles gatherAll(const Tiles &tiles, const Indices &indices) {
+Tiles gatherAll(const Tiles &tiles, const Runs &indices) {
   Tiles gathered(tiles.size());
   for (size_t i = 0; i < tiles.size(); ++i)
     gathered[i].gather(tiles[i], indices);
@@ -40,9 +40,9 @@ public:
     for (Tile &tile : all)
       tile.reset(size);
     for (uint32_t i = 0; i < size; ++i) {
-      Tiles one = applyAtOnce(frame, gatherAll(arguments, {i}), 1);
+      Tiles one = applyAtOnce(frame, gatherAll(arguments, {i, 1}), 1);
       for (size_t result = 0; result < all.size(); ++result)
-        all[result].scatter(one[result], {&i, 1});
+        all[result].scatter(one[result], Runs(i, 1));
     }
     return all;
   }
@@ -50,6 +50,20 @@ public:
   Tiles combine(Frame &frame, Tiles first, Tiles second) const {
     std::ranges::move(second, std::back_inserter(first));
     return apply(frame, std::move(first));
+  }
+
+  /// As `combine` on two parts of `values`, which become the results. It allocates nothing.
+  void combineParts(Frame &frame, Tiles &values, const Runs &first, const Runs &second) const {
+    if (isSerial) {
+      values = combine(frame, gatherAll(values, first), gatherAll(values, second));
+      return;
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
+      frame[parameters[i]].gather(values[i], first);
+      frame[parameters[values.size() + i]].gather(values[i], second);
+      values[i] = {};
+    }
+    run(frame, first.size(), values);
   }
 
   /// Whether it is one op, for which one order bounds them all.
@@ -67,15 +81,19 @@ private:
   Tiles applyAtOnce(Frame &frame, Tiles arguments, size_t size) const {
     for (size_t i = 0; i < parameters.size(); ++i)
       frame[parameters[i]] = std::move(arguments[i]);
-    frame.call(begin, end);
     Tiles values(results.size());
+    run(frame, size, values);
+    return values;
+  }
+
+  void run(Frame &frame, size_t size, Tiles &values) const {
+    frame.call(begin, end);
     for (size_t i = 0; i < results.size(); ++i) {
       if (frame[results[i]].size() == size)
         values[i] = frame[results[i]];
       else
         values[i].splat(frame[results[i]], size);
     }
-    return values;
   }
 
   Label begin, end;
@@ -85,9 +103,12 @@ private:
 
 /// One round of an order: it combines the elements at `first` with those at `second`.
 struct Round {
-  Indices first, second;
+  Round(const Indices &first, const Indices &second, bool goesBothWays = false)
+      : first(first), second(second), goesBothWays(goesBothWays) {}
+
+  Runs first, second;
   /// Whether it also combines them the other way round, and admits both results.
-  bool goesBothWays = false;
+  bool goesBothWays;
 };
 using Order = std::vector<Round>;
 
@@ -97,9 +118,9 @@ Order reductionOrder(AxisSplit axis, bool byHalves, bool goesBothWays) {
   for (int64_t half = axis.length / 2; half > 0; half /= 2) {
     Shape shape{axis.before, half, axis.after},
         strides{2 * half * axis.after, (byHalves ? 1 : 2) * axis.after, 1};
-    order.push_back(Round{stridedIndices(shape, strides),
-                          stridedIndices(shape, strides, (byHalves ? half : 1) * axis.after),
-                          goesBothWays});
+    order.emplace_back(stridedIndices(shape, strides),
+                       stridedIndices(shape, strides, (byHalves ? half : 1) * axis.after),
+                       goesBothWays);
   }
   return order;
 }
@@ -129,6 +150,10 @@ struct CombiningStep {
     for (Slot operand : operands)
       values.push_back(frame[operand]);
     for (const Round &round : order) {
+      if (!isScan && !round.goesBothWays) {
+        region.combineParts(frame, values, round.first, round.second);
+        continue;
+      }
       Tiles first = gatherAll(values, round.first), second = gatherAll(values, round.second);
       Tiles combined = region.combine(frame, first, second);
       if (round.goesBothWays)

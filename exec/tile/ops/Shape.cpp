@@ -46,14 +46,19 @@ void decodePoison(Decoder &decoder, const Operation &op) {
 }
 
 void decodeSplat(Decoder &decoder, const Operation &op) {
-  decoder.emit(
-      [source = decoder[op.operands[0]], result = decoder.define(op.results[0]),
-       size = op.resultType().size()](Frame &frame) { frame[result].splat(frame[source], size); });
+  decoder.emit([source = decoder[op.operands[0]], result = decoder.define(op.results[0]),
+                size = op.resultType().size()](Frame &frame) {
+    // In a loop, or from block to block, the tile is mostly as it was left.
+    Tile &scalar = frame[source], &out = frame[result];
+    if (out.size() != size || !out.isPlain() || !scalar.isPlain() || out.bits[0] != scalar.bits[0])
+      out.splat(scalar, size);
+  });
 }
 
-void emitGather(Decoder &decoder, Slot source, Value value, Indices indices) {
-  decoder.emit([source, result = decoder.define(value), indices = std::move(indices)](
-                   Frame &frame) { frame[result].gather(frame[source], indices); });
+void emitGather(Decoder &decoder, Slot source, Value value, const Indices &indices) {
+  decoder.emit([source, result = decoder.define(value), runs = Runs(indices)](Frame &frame) {
+    frame[result].gather(frame[source], runs);
+  });
 }
 
 void decodeBroadcast(Decoder &decoder, const Operation &op) {
@@ -76,7 +81,7 @@ void decodeReshape(Decoder &decoder, const Operation &op) {
   const std::optional<LinearLayout> &from = op.operandType().layout, &to = op.resultType().layout;
   Slot source = decoder[op.operands[0]];
   if (std::optional<Indices> sources = from && to ? sameRegisterSources(*from, *to) : std::nullopt)
-    return emitGather(decoder, source, op.results[0], std::move(*sources));
+    return emitGather(decoder, source, op.results[0], *sources);
   if (!decoder.options.isReference)
     return forwardOperands(decoder, op);
   decoder.emitCopy({source}, {decoder.define(op.results[0])});

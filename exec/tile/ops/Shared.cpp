@@ -40,7 +40,7 @@ void decodeWindow(Decoder &decoder, const Operation &op) {
   fixed.resize(from.size());
   Shape strides = stridesOf(from);
   decoder.emit([=, operands = decoder[op.operands], result = decoder.define(op.results[0]),
-                indices = stridedIndices(to, strides)](Frame &frame) {
+                runs = Runs(stridedIndices(to, strides))](Frame &frame) {
     int64_t first = 0;
     bool isInside = true;
     for (size_t side = 0; side < from.size(); ++side) {
@@ -52,10 +52,10 @@ void decodeWindow(Decoder &decoder, const Operation &op) {
       first += offset * strides[side];
     }
     // A pipelined loop may make a view that it never uses; address 0 faults when it is.
-    const Tile &source = frame[operands[0]];
-    uint64_t *addresses = frame[result].reset(indices.size());
-    for (size_t i = 0; i < indices.size(); ++i)
-      addresses[i] = isInside ? source.bits[first + indices[i]] : 0;
+    if (isInside)
+      frame[result].gather({frame[operands[0]].bits}, runs, first);
+    else
+      std::fill_n(frame[result].reset(runs.size()), runs.size(), 0);
   });
 }
 
@@ -171,7 +171,7 @@ void decodeAtomic(Decoder &decoder, const Operation &op) {
       before.sums.clear();
       if (isShared)
         before.setBound(0, was.anything());
-      old.scatter(before, {&i, 1});
+      old.scatter(before, Runs(i, 1));
     }
   });
 }

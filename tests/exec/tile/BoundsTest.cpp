@@ -101,27 +101,50 @@ TEST_F(Bounds, ASumHoldsEveryOrder) {
   }
 }
 
+TEST_F(Bounds, TheQuickRoundingToSixteenBitsIsTheFormatsOwn) {
+  for (const FloatFormat &format : {fp16, bf16}) {
+    for (uint64_t bits = 0; bits <= format.largestBits(); bits += bits < 0x7000 ? 7 : 1) {
+      double value = format.decode(bits), tie = value + format.ulp(value) / 2;
+      for (double x :
+           {value, tie, std::nextafter(tie, 0), std::nextafter(tie, infinity), tie * 1e30}) {
+        FloatRange range = rounded({-x, x}, format);
+        ASSERT_EQ(orderOf(range.low), orderOf(format.round(-x))) << x;
+        ASSERT_EQ(orderOf(range.high), orderOf(format.round(x))) << x;
+      }
+    }
+  }
+}
+
+TEST_F(Bounds, AGrainIsTheLowestBitOfAPoint) {
+  for (auto [x, grain] : {std::pair{-12.0, 4.0},
+                          {0.625, 0.125},
+                          {0x1p-1022, 0x1p-1022},
+                          {0x1.8p-1022, 0},
+                          {0x1p-1030, 0},
+                          {-0.0, infinity},
+                          {infinity, infinity},
+                          {notANumber, 0}})
+    EXPECT_EQ(grainOf(FloatRange::of(x)), grain) << x;
+  EXPECT_EQ(grainOf({1, 2}), 0);
+}
+
 TEST_F(Bounds, AProductHoldsWhatFp8TensorCoresGiveAndStaysNarrow) {
   ProductShape shape{16, 16, 512};
   auto matrix = [&](Factor &factor) {
     std::vector<float> numbers(size_t{16} * 512);
-    for (float &x : numbers) {
+    for (float &x : numbers)
       x = static_cast<float>(e4m3.round(normal()));
-      factor.ranges.push_back(FloatRange::of(x));
-      factor.ideals.push_back(x);
-    }
+    std::ranges::copy(numbers, factor.ideals.overwrite(numbers.size()));
     factor.smallestNormal = e4m3.smallestNormal();
     return numbers;
   };
   Factor a, b;
   std::vector<float> left = matrix(a), right = matrix(b), result(256);
   tensorCoreProduct(Chip::Hopper, e4m3, fp32, shape, left.data(), right.data(), result.data());
-  std::vector<Sum> sums(result.size());
-  boundProduct(shape, a, b,
-               {512 * fp32.epsilon(), 0x1p-13, CoarseAccumulator{32, 34 * 0x1p-13, true}},
-               sums.data());
+  ProductBound bound(shape, a, b,
+                     {512 * fp32.epsilon(), 0x1p-13, CoarseAccumulator{32, 34 * 0x1p-13, true}});
   for (size_t i = 0; i < result.size(); ++i) {
-    FloatRange range = sums[i].range(fp32);
+    FloatRange range = bound.at(i / 16, i % 16).range(fp32);
     EXPECT_TRUE(range.contains(result[i]));
     EXPECT_LT(range.high - range.low, 8);
   }

@@ -1,0 +1,139 @@
+#include "exec/tile/Numbers.h"
+
+#include "exec/simt/decode/Halves.h"
+
+#include <cstring>
+
+namespace trisect::tile {
+namespace {
+
+template <typename Word, uint64_t Mask = UINT64_MAX>
+TRISECT_INLINE void widen(const std::byte *from, uint64_t *__restrict to, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    Word word;
+    std::memcpy(&word, from + i * sizeof word, sizeof word);
+    to[i] = word & Mask;
+  }
+}
+
+template <typename Word>
+TRISECT_INLINE void narrow(const uint64_t *from, std::byte *__restrict to, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    auto word = static_cast<Word>(from[i]);
+    std::memcpy(to + i * sizeof word, &word, sizeof word);
+  }
+}
+
+template <typename Word, uint64_t Mask = UINT64_MAX> Storage storageIn() {
+  return {sizeof(Word), vectorised<widen<Word, Mask>>(), vectorised<narrow<Word>>()};
+}
+
+template <auto Convert, typename From, typename To>
+TRISECT_INLINE void convertEach(const From *from, To *__restrict to, size_t count) {
+  for (size_t i = 0; i < count; ++i)
+    to[i] = Convert(from[i]);
+}
+
+template <auto Convert, typename From, typename To>
+void convertAll(const From *from, To *to, size_t count) {
+  static const auto all = vectorised<convertEach<Convert, From, To>>();
+  all(from, to, count);
+}
+
+template <const FloatFormat &Format> TRISECT_INLINE double decodeAs(uint64_t bits) {
+  return Format.decode(bits);
+}
+template <const FloatFormat &Format> TRISECT_INLINE uint64_t encodeAs(double x) {
+  return Format.encode(x);
+}
+
+/// As `fp16.decode`, by the processor's own instruction.
+TRISECT_INLINE double halfAsDouble(uint64_t bits) {
+  float value = std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
+  return value != value ? std::copysign(std::numeric_limits<float>::quiet_NaN(), value) : value;
+}
+
+TRISECT_INLINE float halfAsFloat(uint64_t bits) {
+  return std::bit_cast<float>(simt::halfToSingle(bits));
+}
+
+/// A NaN is made one that stays so if it is cut to tf32.
+template <unsigned Shift> TRISECT_INLINE float topAsFloat(uint64_t bits) {
+  auto value = std::bit_cast<float>(static_cast<uint32_t>(bits << Shift));
+  return value != value ? std::numeric_limits<float>::quiet_NaN() : value;
+}
+
+TRISECT_INLINE uint64_t bitsOfFloat(float x) {
+  return x != x ? static_cast<uint32_t>(fp32.nanBits()) : std::bit_cast<uint32_t>(x);
+}
+
+} // namespace
+
+Storage storageOf(ScalarType type) {
+  static const std::array bySize{storageIn<uint8_t>(), storageIn<uint16_t>(), storageIn<uint32_t>(),
+                                 storageIn<uint64_t>()};
+  return type == ScalarType::I1 ? storageIn<uint8_t, 1>()
+                                : bySize[std::countr_zero(byteSize(type))];
+}
+
+void decodeNumbers(ScalarType type, const uint64_t *bits, double *numbers, size_t count) {
+  switch (type) {
+  case ScalarType::F16: return convertAll<halfAsDouble>(bits, numbers, count);
+  case ScalarType::BF16: return convertAll<decodeAs<bf16>>(bits, numbers, count);
+  case ScalarType::F32: return convertAll<decodeAs<fp32>>(bits, numbers, count);
+  case ScalarType::F64: return convertAll<decodeAs<fp64>>(bits, numbers, count);
+  default: break;
+  }
+  if (isFloat(type))
+    std::transform(bits, bits + count, numbers,
+                   [format = formatOf(type)](uint64_t x) { return format.decode(x); });
+  else
+    std::transform(bits, bits + count, numbers,
+                   [width = bitWidth(type)](uint64_t x) { return signExtend(x, width); });
+}
+
+void decodeNumbers(ScalarType type, const uint64_t *bits, float *numbers, size_t count) {
+  switch (type) {
+  case ScalarType::F16: return convertAll<halfAsFloat>(bits, numbers, count);
+  case ScalarType::BF16: return convertAll<topAsFloat<16>>(bits, numbers, count);
+  case ScalarType::F32: return convertAll<topAsFloat<0>>(bits, numbers, count);
+  default:
+    std::transform(bits, bits + count, numbers,
+                   [format = formatOf(type)](uint64_t x) { return format.decode(x); });
+  }
+}
+
+void decodeNumbers(ScalarType type, const std::byte *bytes, double *numbers, size_t count) {
+  std::array<uint64_t, chunkSize> bits;
+  storageOf(type).read(bytes, bits.data(), count);
+  decodeNumbers(type, bits.data(), numbers, count);
+}
+
+void encodeFloats(ScalarType type, const double *numbers, uint64_t *bits, size_t count,
+                  Rounding rounding, Overflow overflow) {
+  if (rounding == Rounding::NearestEven && overflow == Overflow::Ieee) {
+    switch (type) {
+    case ScalarType::F16: return convertAll<encodeAs<fp16>>(numbers, bits, count);
+    case ScalarType::BF16: return convertAll<encodeAs<bf16>>(numbers, bits, count);
+    case ScalarType::F32: return convertAll<encodeAs<fp32>>(numbers, bits, count);
+    case ScalarType::F64: return convertAll<encodeAs<fp64>>(numbers, bits, count);
+    default: break;
+    }
+  }
+  std::transform(numbers, numbers + count, bits, [=, format = formatOf(type)](double x) {
+    return format.encode(x, rounding, overflow);
+  });
+}
+
+void encodeFloats(ScalarType type, const float *numbers, uint64_t *bits, size_t count) {
+  if (type == ScalarType::F32)
+    return convertAll<bitsOfFloat>(numbers, bits, count);
+  Chunk chunk;
+  for (size_t first = 0; first < count; first += chunkSize) {
+    size_t size = std::min(chunkSize, count - first);
+    std::copy_n(numbers + first, size, chunk.begin());
+    encodeFloats(type, chunk.data(), bits + first, size);
+  }
+}
+
+} // namespace trisect::tile
