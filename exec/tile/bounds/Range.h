@@ -70,6 +70,11 @@ template <typename Function> FloatRange corners(const FloatRange &x, Function fu
     result.include(function(x.low));
   if (orderOf(x.low) < orderOf(x.high))
     result.include(function(x.high));
+  // Infinity times zero is NaN, which says nothing of the finite numbers next to that end.
+  if (result.mayBeNan && x.low < x.high)
+    for (double end : {x.low, x.high})
+      if (std::isinf(end))
+        result.include(function(std::copysign(fp64.largest(), end)));
   return result;
 }
 

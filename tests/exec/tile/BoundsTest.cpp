@@ -115,6 +115,18 @@ TEST_F(Bounds, TheQuickRoundingToSixteenBitsIsTheFormatsOwn) {
   }
 }
 
+TEST_F(Bounds, AnInfiniteEndDoesNotHideTheNumbersBesideIt) {
+  FloatRange product = multiply({-infinity, 5}, FloatRange::of(0));
+  for (double x : {-0.0, 0.0, notANumber})
+    EXPECT_TRUE(product.contains(x)) << x;
+  EXPECT_FALSE(product.contains(1));
+  const MathFunction &fused = *std::ranges::find(
+      mathFunctions(), "math.fma", [](const MathFunction &each) { return each.names[0]; });
+  EXPECT_TRUE(
+      legalResults(fused, {FloatRange::anything(), FloatRange::of(0), FloatRange::of(3)}, fp16)
+          .contains(3));
+}
+
 TEST_F(Bounds, AGrainIsTheLowestBitOfAPoint) {
   for (auto [x, grain] : {std::pair{-12.0, 4.0},
                           {0.625, 0.125},
