@@ -29,10 +29,27 @@ class Launch:
     # Gives the true `y`, and how far from it each element may be.
     answer: Callable[[], tuple[Any, Any]]
     warps: int = 4
+    # Those of its dots.
+    multiply_adds: int = 0
 
     def compile(self, trisect: str, triton: str, target: str, folder: Path) -> None:
         """Leaves a case with all its stages in the folder."""
         source = folder.with_suffix(".python")
+        self.save(target, source)
+        subprocess.run(
+            [trisect, "diff", str(source), "--triton", triton, "--out", str(folder)],
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+
+    def save_with_stages_of(self, compiled: Path, folder: Path) -> None:
+        """Leaves a case in the folder, given that of another size of the same kernel."""
+        other = json.loads((compiled / "case.json").read_text())
+        self.save(other["target"], folder, {"compiled": other["compiled"]})
+        for name in other["compiled"]["stages"].values():
+            shutil.copy(compiled / name, folder)
+
+    def save(self, target: str, source: Path, more: dict[str, Any] | None = None) -> None:
         source.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("kernels.py"), source / "kernel.py")
         arguments: list[dict[str, Any]] = []
@@ -61,13 +78,9 @@ class Launch:
             "grid": (*self.grid, 1, 1)[:3],
             "options": {"num_warps": self.warps},
             "args": arguments,
+            **(more or {}),
         }
         (source / "case.json").write_text(json.dumps(case))
-        subprocess.run(
-            [trisect, "diff", str(source), "--triton", triton, "--out", str(folder)],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
 
 
 def normal(seed: int, dtype: str, *shape: int) -> Any:
@@ -117,8 +130,9 @@ def softmax(rows: int, n: int) -> Launch:
     )
 
 
-def matmul(n: int, side: int, kernel: str = "matmul") -> Launch:
-    a, b = normal(4, "float16", n, n), normal(5, "float16", n, n)
+def matmul(n: int, side: int, kernel: str = "matmul", rows: int | None = None) -> Launch:
+    rows = rows or n
+    a, b = normal(4, "float16", rows, n), normal(5, "float16", n, n)
 
     def answer() -> tuple[Any, Any]:
         left, right = a.astype(float), b.astype(float)
@@ -126,12 +140,13 @@ def matmul(n: int, side: int, kernel: str = "matmul") -> Launch:
 
     return Launch(
         kernel,
-        (n // side, n // side),
+        (rows // side, n // side),
         {"a": a, "b": b, "y": np.ones_like(a)},
         {"n": n},
         {"side": side, "step": 32},
         answer,
         warps=side // 16,
+        multiply_adds=rows * n * n,
     )
 
 
@@ -150,6 +165,7 @@ def attention(heads: int, n: int, width: int) -> Launch:
         {"n": n},
         {"width": width, "block": 64},
         answer,
+        multiply_adds=2 * heads * n * n * width,
     )
 
 

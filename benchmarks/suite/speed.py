@@ -1,26 +1,63 @@
-"""Times whole trisect processes beside launches in Triton's own interpreter.
+"""Measures whole trisect processes, and prints the tables of docs/figures.md.
 
-Run it in a Python that has PyTorch, Triton and a NumPy that the interpreter works with.
+It sets them beside launches in Triton's own interpreter, beside themselves at ten times the size,
+and beside the machine's limits. Run it on a quiet machine that has GNU time, in a Python that has
+PyTorch, Triton and a NumPy that the interpreter works with.
 """
 
 from __future__ import annotations
 
 import argparse
 import importlib
+import json
 import os
+import random
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import launches
 
 COMMANDS = {
-    "run ttir": ["run", "--stage", "ttir"],
-    "run ptx": ["run", "--stage", "ptx"],
-    "diff": ["diff"],
+    "`run --stage ttir`": ["run", "--stage", "ttir"],
+    "`run --stage ptx`": ["run", "--stage", "ptx"],
+    "`diff`": ["diff"],
 }
+# Each makes its launch at some multiple of the size.
+KERNELS: dict[str, Callable[[int], launches.Launch]] = {
+    "fp16 pointwise, 4M elements": lambda scale: launches.pointwise(scale * 4 << 20),
+    "softmax, 4096 × 1000": lambda scale: launches.softmax(scale * 4096, 1000),
+    "fp16 matmul, 1024³": lambda scale: launches.matmul(1024, 128, rows=scale * 1024),
+    "attention, 4 × 1024 × 64": lambda scale: launches.attention(scale * 4, 1024, 64),
+}
+LARGE_SCALE = 10
+SMALL_CASES = 200
+MEGABYTE = 1e6
+
+
+@dataclass
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+@dataclass
+class Measured:
+    """One launch, with the cost of each of COMMANDS."""
+
+    buffer_bytes: int
+    multiply_adds: int
+    costs: list[Cost]
+
+    def memory_cells(self) -> list[str]:
+        allowed = 8 * self.buffer_bytes + 200 * MEGABYTE
+        sizes = [self.buffer_bytes, max(cost.peak_bytes for cost in self.costs), allowed]
+        return [f"{size / MEGABYTE:.0f} MB" for size in sizes]
 
 
 def time_interpreter(launch: launches.Launch) -> float:
@@ -33,48 +70,130 @@ def time_interpreter(launch: launches.Launch) -> float:
     return time.perf_counter() - start
 
 
-def time_process(command: list[str]) -> float:
+def cost_of(command: list[str], scratch: Path) -> Cost:
+    # A child of this process would count this process's memory as its own.
+    peak = scratch / "peak"
+    shutil.rmtree(scratch / "out", ignore_errors=True)
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    subprocess.run(["time", "-f%M", "-o", peak, *command], check=True, stdout=subprocess.DEVNULL)
+    return Cost(time.perf_counter() - start, int(peak.read_text()) * 1024)
+
+
+def measure(
+    trisect: str, launch: launches.Launch, case: Path, scratch: Path, repeats: int
+) -> Measured:
+    costs = []
+    for arguments in COMMANDS.values():
+        out = ["--out", str(scratch / "out")] if arguments[0] == "run" else []
+        runs = [cost_of([trisect, *arguments, str(case), *out], scratch) for _ in range(repeats)]
+        costs.append(Cost(min(run.seconds for run in runs), max(run.peak_bytes for run in runs)))
+    return Measured(
+        sum(data.nbytes for data in launch.buffers.values()), launch.multiply_adds, costs
+    )
+
+
+def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
+    for row in [heading, ["---"] * len(heading), *rows]:
+        print("| " + " | ".join(row) + " |")
+    print(flush=True)
+
+
+def print_speeds(baselines: dict[str, float], usual: dict[str, Measured]) -> None:
+    rows = [
+        [name, f"{baselines[name]:.2f} s", *(f"{cost.seconds:.3f} s" for cost in each.costs)]
+        for name, each in usual.items()
+    ]
+    means = [
+        statistics.geometric_mean(baselines[name] / usual[name].costs[i].seconds for name in usual)
+        for i in range(len(COMMANDS))
+    ]
+    rows.append(["times faster, as a geometric mean", "", *(f"{mean:.1f}" for mean in means)])
+    print_table(["kernel", "interpreter", *COMMANDS], rows)
+
+
+def print_scaling(usual: dict[str, Measured], large: dict[str, Measured]) -> None:
+    print_table(
+        ["kernel", "buffers", "peak", "allowed", "ten times: buffers", "peak", "allowed"],
+        ([name, *usual[name].memory_cells(), *large[name].memory_cells()] for name in usual),
+    )
+
+    def growth(before: Cost, after: Cost) -> str:
+        return f"{after.seconds / before.seconds:.1f}, {after.peak_bytes / before.peak_bytes:.1f}"
+
+    print_table(
+        ["growth of time, memory", *COMMANDS],
+        ([name, *map(growth, usual[name].costs, large[name].costs)] for name in usual),
+    )
+
+
+def print_limits(machine_benchmark: Path, usual: dict[str, Measured]) -> None:
+    report = subprocess.run(
+        [machine_benchmark, "--benchmark_format=json"], check=True, capture_output=True
+    )
+    fused, copied = (each["items_per_second"] for each in json.loads(report.stdout)["benchmarks"])
+    print(f"The cores do {fused / 1e9:.0f} billion fp32 multiply-adds a second, ", end="")
+    print(f"and move {copied / 1e9:.0f} GB.\n")
+    rows = []
+    for name, each in usual.items():
+        limit, cause = max(
+            (each.buffer_bytes / copied, "memory"), (each.multiply_adds / fused, "multiply-adds")
+        )
+        distances = (f"{cost.seconds / limit:.0f}" for cost in each.costs)
+        rows.append([name, f"{limit * 1000:.1f} ms, by {cause}", *distances])
+    print_table(["times the limit", "limit", *COMMANDS], rows)
+
+
+def print_small_median(trisect: str, folder: Path) -> None:
+    cases = sorted(file.parent for file in folder.rglob("case.json"))
+    random.Random(1).shuffle(cases)
+    times: list[float] = []
+    while cases and len(times) < SMALL_CASES:
+        start = time.perf_counter()
+        if subprocess.run([trisect, "diff", cases.pop()], capture_output=True).returncode == 0:
+            times.append(time.perf_counter() - start)
+    if not times:
+        raise SystemExit(f"no case under {folder} agrees")
+    median = statistics.median(times) * 1000
+    print(f"`diff` takes a median of {median:.0f} ms on {len(times)} small cases that agree.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trisect")
+    parser.add_argument("trisect", help="with machine_benchmark beside it")
     parser.add_argument("--triton", default="3.6.0")
-    parser.add_argument(
-        "--repeats", type=int, default=3, help="of each trisect command; the best counts"
-    )
-    parser.add_argument("--keep", type=Path, help="a new folder to leave the cases in")
+    parser.add_argument("--repeats", type=int, default=5, help="of each command; the best counts")
+    parser.add_argument("--small", type=Path, help="a folder of small cases to take a median of")
+    parser.add_argument("--keep", type=Path, help="a folder to leave the cases in, or find them in")
     options = parser.parse_args()
-    subjects = [
-        launches.pointwise(4 << 20),
-        launches.softmax(4096, 1000),
-        launches.matmul(1024, 128),
-        launches.attention(4, 1024, 64),
-    ]
+    machine_benchmark = Path(options.trisect).with_name("machine_benchmark")
+    for program in (options.trisect, machine_benchmark, "time"):
+        if not shutil.which(program):
+            parser.error(f"{program} is not there to run")
 
-    ratios: dict[str, list[float]] = {name: [] for name in COMMANDS}
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        for launch in subjects:
-            launch.compile(options.trisect, options.triton, "sm_90", folder / launch.kernel)
-        print(f"{'':10}{'interpreter':>12}" + "".join(f"{name:>20}" for name in COMMANDS))
-        for launch in subjects:
-            baseline = time_interpreter(launch)
-            row = f"{launch.kernel:10}{baseline:10.2f} s"
-            for name, arguments in COMMANDS.items():
-                out = ["--out", scratch + "/out"] if arguments[0] == "run" else []
-                command = [options.trisect, *arguments, str(folder / launch.kernel), *out]
-                seconds = min(time_process(command) for _ in range(options.repeats))
-                ratios[name].append(baseline / seconds)
-                row += f"{seconds:18.3f} s"
-            print(row, flush=True)
-    print(
-        f"{'times faster':22}"
-        + "".join(f"{statistics.geometric_mean(each):20.1f}" for each in ratios.values())
-    )
+    baselines, usual, large = {}, {}, {}
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        cases = {}
+        for name, make in KERNELS.items():
+            launch = make(1)
+            case = cases[name] = (options.keep or scratch) / launch.kernel
+            if not case.exists():
+                launch.compile(options.trisect, options.triton, "sm_90", case)
+            usual[name] = measure(options.trisect, launch, case, scratch, options.repeats)
+        for name, make in KERNELS.items():
+            baselines[name] = time_interpreter(make(1))
+        print_speeds(baselines, usual)
+
+        for name, make in KERNELS.items():
+            launch = make(LARGE_SCALE)
+            launch.save_with_stages_of(cases[name], scratch / "large")
+            repeats = min(options.repeats, 2)
+            large[name] = measure(options.trisect, launch, scratch / "large", scratch, repeats)
+            shutil.rmtree(scratch / "large")
+    print_scaling(usual, large)
+    print_limits(machine_benchmark, usual)
+    if options.small:
+        print_small_median(options.trisect, options.small)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+trisect_benchmark(machine MachineBenchmark.cpp LINKS trisect_support)
