@@ -58,10 +58,11 @@ bool hasSameBits(const Array &a, const Array &b, size_t first, size_t count) {
 TRISECT_INLINE bool areBetween(const double *low, const double *numbers, const double *high,
                                size_t count) {
   int64_t outside = 0;
-  for (size_t i = 0; i < count; ++i)
-    outside |= (numbers[i] != numbers[i]) | !(low[i] <= high[i]) |
-               (tile::orderOf(numbers[i]) < tile::orderOf(low[i])) |
-               (tile::orderOf(numbers[i]) > tile::orderOf(high[i]));
+  for (size_t i = 0; i < count; ++i) {
+    outside |= std::isunordered(numbers[i], low[i]);
+    outside |= tile::orderOf(numbers[i]) < tile::orderOf(low[i]);
+    outside |= tile::orderOf(numbers[i]) > tile::orderOf(high[i]);
+  }
   return !outside;
 }
 

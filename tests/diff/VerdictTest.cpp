@@ -1,4 +1,5 @@
 #include "diff/Engine.h"
+#include "diff/Judged.h"
 #include "diff/Reference.h"
 #include "diff/Signature.h"
 #include "tests/diff/Kernels.h"
@@ -178,6 +179,40 @@ TEST(Oracle, BothWaysOfAnOpenBranchAreLegal) {
       reference.judge(Stage::Gpu, {{"y", filled(F32, 16, [](int i) { return i < 8 ? i + 1 : 0; })}})
           .agrees());
   EXPECT_TRUE(reference.judge(Stage::Gpu, doubledBut(0, 2)).diverges());
+}
+
+TEST(Oracle, TheTypicalMagnitudeIsTheMedianOfWhatIsWrittenAndOrdinary) {
+  for (ScalarType type : {I8, I64, F16, F32, F64}) {
+    std::array<double, 9> values{0, -3, 100, -96, 0, 1, 7, -97, 127};
+    if (isFloat(type))
+      values[0] = -infinity;
+    SharedArray array = filled(type, values.size(), [&](int i) { return values[i]; });
+    LegalBuffer buffer{"y", array, array,
+                       std::make_unique<tile::BufferBounds>(type, values.size())};
+    EXPECT_EQ(typicalMagnitude(buffer, 1), 0);
+    for (size_t index = 0; index < 7; ++index)
+      buffer.bounds->set(index, {});
+    EXPECT_EQ(typicalMagnitude(buffer, 1), 7) << nameOf(type);
+    buffer.bounds->set(7, {});
+    EXPECT_EQ(typicalMagnitude(buffer, 1), 96) << nameOf(type);
+  }
+}
+
+TEST(Oracle, ALongBufferIsComparedInOrderOnAnyNumberOfThreads) {
+  constexpr int size = 300'001;
+  Case kase = caseOf({doubles});
+  kase.arguments[1].data = std::make_shared<Array>(Array::zeros(F32, {size}));
+  auto y = std::make_shared<Array>(*kase.arguments[1].data);
+  for (int i = 0; i < 8; ++i)
+    y->setBits(i, fp32.encode(2 * i + 2));
+  for (int i : {size - 1, 140'000, 255})
+    y->setBits(i, fp32.encode(-0.0));
+  for (unsigned jobs : {1, 3}) {
+    WrongBuffer wrong = Reference(kase, jobs).judge(Stage::Gpu, {{"y", y}}).wrongBuffers.at(0);
+    ASSERT_EQ(wrong.wrong, 3U);
+    EXPECT_EQ(wrong.elements[0].index, 255U);
+    EXPECT_EQ(wrong.elements[2].index, size - 1U);
+  }
 }
 
 TEST(Oracle, AKernelThatWritesNothingIsInconclusive) {
