@@ -64,8 +64,14 @@ public:
             radius == 0 ? grain : 0,
             epsilon,
             foldWeight};
-    if (!sum.exact.isFinite() || !rows[row].isFinite || !columns[column].isFinite) [[unlikely]]
-      return withWhatIsNotFinite(sum, row, column);
+    if (!sum.exact.isFinite() || !rows[row].isFinite || !columns[column].isFinite) [[unlikely]] {
+      // Field by field, for the reason that `unpacked` gives.
+      Sum all = withWhatIsNotFinite(sum, row, column);
+      return {all.kind,      detail::unpacked(all.exact),
+              all.magnitude, all.weight,
+              all.grain,     all.epsilon,
+              all.foldWeight};
+    }
     return sum;
   }
 

@@ -96,12 +96,17 @@ FloatRange multiplyAny(FloatRange a, FloatRange b);
 FloatRange roundAny(FloatRange x, FloatFormat format, Rounding rounding, Overflow overflow);
 double roundAny(double x, FloatFormat format, Rounding rounding);
 
+/// A range that a call returns lies in memory. Unless it is copied out field by field, so does
+/// whatever the caller might have had in its place.
+TRISECT_INLINE FloatRange unpacked(const FloatRange &x) { return {x.low, x.high, x.mayBeNan}; }
+
 /// As `FloatFormat::round` to the nearest, for a finite number and a narrow format with infinities.
-TRISECT_INLINE double roundToNearest(double x, const FloatFormat &format) {
+template <const FloatFormat &Format> TRISECT_INLINE double roundToNearest(double x) {
+  constexpr double largest = Format.largest();
   // Beside this, a double has just the format's gap.
-  double shift = format.ulp(std::min(std::abs(x), format.largest())) * 0x1p52;
+  double shift = Format.ulp(std::min(std::abs(x), largest)) * 0x1p52;
   double size = std::abs(x) + shift - shift;
-  return std::copysign(size > format.largest() ? infinity : size, x);
+  return std::copysign(size > largest ? infinity : size, x);
 }
 
 } // namespace detail
@@ -135,7 +140,7 @@ TRISECT_INLINE double addToOdd(double a, double b) {
 TRISECT_INLINE FloatRange add(const FloatRange &a, const FloatRange &b, const FloatFormat &format) {
   bool isWide = format.fractionBits == fp64.fractionBits;
   if (!a.isFinite() || !b.isFinite()) [[unlikely]]
-    return detail::addAny(a, b, isWide);
+    return detail::unpacked(detail::addAny(a, b, isWide));
   if (isWide)
     return {a.low + b.low, a.high + b.high};
   return {addToOdd(a.low, b.low), addToOdd(a.high, b.high)};
@@ -150,7 +155,7 @@ TRISECT_INLINE FloatRange multiply(const FloatRange &a, const FloatRange &b) {
     if (quick.low != 0 && quick.high != 0) [[likely]]
       return quick;
   }
-  return detail::multiplyAny(a, b);
+  return detail::unpacked(detail::multiplyAny(a, b));
 }
 
 TRISECT_INLINE FloatRange absolute(const FloatRange &x) {
@@ -166,10 +171,12 @@ TRISECT_INLINE FloatRange rounded(const FloatRange &x, const FloatFormat &format
   if (rounding == Rounding::NearestEven && overflow == Overflow::Ieee) [[likely]] {
     if (format.fractionBits == fp32.fractionBits) [[likely]]
       return {static_cast<float>(x.low), static_cast<float>(x.high), x.mayBeNan};
-    if (format.width() == 16 && x.isFinite() && x.hasNumbers())
-      return {detail::roundToNearest(x.low, format), detail::roundToNearest(x.high, format)};
+    if (format == fp16 && x.isFinite() && x.hasNumbers())
+      return {detail::roundToNearest<fp16>(x.low), detail::roundToNearest<fp16>(x.high)};
+    if (format == bf16 && x.isFinite() && x.hasNumbers())
+      return {detail::roundToNearest<bf16>(x.low), detail::roundToNearest<bf16>(x.high)};
   }
-  return detail::roundAny(x, format, rounding, overflow);
+  return detail::unpacked(detail::roundAny(x, format, rounding, overflow));
 }
 
 /// Moves each finite end outward by that many of the format's values.

@@ -110,8 +110,8 @@ TRISECT_INLINE Sum::Kind kindOf(const Sum *sum) { return sum ? sum->kind : Sum::
 /// What an addition may see of the element: a product may come unrounded.
 TRISECT_INLINE FloatRange addendOf(const Sum *sum, const FloatRange &range) {
   if (kindOf(sum) == Sum::Kind::Product)
-    return sum->exact;
-  return range;
+    return detail::unpacked(sum->exact);
+  return detail::unpacked(range);
 }
 
 /// The element as part of a longer chain.

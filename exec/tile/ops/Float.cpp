@@ -58,7 +58,7 @@ TRISECT_INLINE FloatRange unroundedProduct(const FloatRange &a, const FloatRange
   FloatRange product = multiply(a, b);
   bool isExact =
       format != fp64 || (a.isPoint() && b.isPoint() && std::fma(a.low, b.low, -product.low) == 0);
-  return isExact ? product : widened(product, fp64, 1);
+  return isExact ? product : detail::unpacked(widened(product, fp64, 1));
 }
 
 /// Inside a combiner the same step could come at another place in the order, and round otherwise.
@@ -66,7 +66,7 @@ TRISECT_INLINE FloatRange roundedAnywhere(const FloatRange &exact, const FloatFo
                                           bool isRegrouped) {
   FloatRange result = rounded(exact, format);
   if (isRegrouped && !(exact.isPoint() && result.low == exact.low))
-    return widened(result, format, 1);
+    return detail::unpacked(widened(result, format, 1));
   return result;
 }
 
