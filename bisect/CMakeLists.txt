@@ -7,7 +7,6 @@ trisect_library(bisect
   git/Worktree.cpp
   judges/CaseJudge.cpp
   judges/CommandJudge.cpp
-  judges/IrDiff.cpp
   search/Journal.cpp
   search/Search.cpp
   search/Suspects.cpp

@@ -1,5 +1,7 @@
 #include "bisect/Report.h"
 
+#include "diff/Markup.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -10,6 +12,7 @@ namespace {
 using Blame = Crossing::Blame;
 using Json = nlohmann::ordered_json;
 
+constexpr int jsonFormatVersion = 1;
 constexpr size_t mostSuspectsShown = 20, mostDiffLinesShown = 16, widestDiffLine = 160;
 
 std::string_view makerOf(Stage stage) {
@@ -31,7 +34,7 @@ std::string tableOf(const Bisection &result) {
   std::array<size_t, 2> widths{};
   for (auto &row : rows) {
     for (std::string &cell : row)
-      cell = llvm::join(llvm::split(cell, '|'), "\\|");
+      cell = markdownCell(cell);
     widths = {std::max(widths[0], row[0].size()), std::max(widths[1], row[1].size())};
   }
   std::string text;
@@ -49,13 +52,8 @@ std::string describeSuspect(const Revision &suspect, const std::vector<Step> &st
 
 std::string describeBoundary(const Bisection &result) {
   const Boundary &boundary = *result.boundary;
-  const char *change = boundary.change == Change::Broken ? "Broken" : "Fixed";
   size_t count = boundary.suspects.size();
   std::string text;
-  if (result.isOverCommits && count == 1)
-    text = fmt::format("{} by {}\n", change, boundary.after.text());
-  else
-    text = fmt::format("{} between {} and {}\n", change, boundary.before.name, boundary.after.name);
   if (count > 1) {
     text += fmt::format("Some were skipped, so it is any of these {}:\n", count);
     for (const Revision &suspect : llvm::ArrayRef(boundary.suspects).take_front(mostSuspectsShown))
@@ -67,11 +65,7 @@ std::string describeBoundary(const Bisection &result) {
                         boundary.failing().text());
   }
   text += fmt::format("  failure {}\n", result.signature);
-  if (boundary.confidence)
-    text += fmt::format("Confidence {:.1f}%, with a test that misses the failure about {:.0f}% of "
-                        "the time.\n",
-                        std::floor(*boundary.confidence * 1000) / 10, boundary.missRate * 100);
-  return text;
+  return boundary.confidence ? text + describeConfidence(boundary) + "\n" : text;
 }
 
 std::string excerptOf(const Crossing &crossing) {
@@ -84,28 +78,15 @@ std::string excerptOf(const Crossing &crossing) {
   return text + fmt::format("The whole diff is in {}\n", crossing.irDiffFile.string());
 }
 
-std::string describeCrossing(const Crossing &crossing, const Boundary &boundary) {
-  bool broke = boundary.change == Change::Broken;
-  if (crossing.blame == Blame::Unknown)
-    return fmt::format("Whether it {} the fault is not known: {}.\n",
-                       broke ? "caused or only exposed" : "mended or only hid", crossing.reason);
-  std::string place =
-      fmt::format("{} (stage {})", makerOf(*crossing.faultStage), nameOf(*crossing.faultStage));
-  if (crossing.blame == Blame::Caused)
-    return fmt::format("It {} the fault, in {}: on the same input, {} does not fail.\n",
-                       broke ? "caused" : "mended", place, boundary.passing().name);
-  return fmt::format("It only {}, in {}: given the {} of {}, {} fails too.\n{}",
-                     broke ? "exposed an older fault" : "hid the fault, which is still there",
-                     place, nameOf(*crossing.changedStage), boundary.failing().name,
-                     boundary.passing().name, excerptOf(crossing));
-}
-
 std::string describeFindings(const Bisection &result) {
   std::string text = result.versions.empty() ? "" : tableOf(result);
-  text +=
-      result.boundary ? describeBoundary(result) : "No change was found: " + result.reason + ".\n";
+  text += headlineOf(result) + "\n";
+  if (result.boundary)
+    text += describeBoundary(result);
   if (result.crossing)
-    text += "\n" + describeCrossing(*result.crossing, *result.boundary);
+    text += "\n" + describeCrossing(*result.crossing, *result.boundary) + "\n";
+  if (result.crossing && result.crossing->blame == Blame::Exposed)
+    text += excerptOf(*result.crossing);
   for (const std::string &note : result.notes)
     text += "Note: " + note + ".\n";
   if (result.pin)
@@ -141,6 +122,41 @@ std::string_view nameOf(Outcome outcome) {
   return std::array{"passes", "fails", "skipped"}[static_cast<size_t>(outcome)];
 }
 
+std::string headlineOf(const Bisection &result) {
+  if (!result.boundary)
+    return "No change was found: " + result.reason + ".";
+  const Boundary &boundary = *result.boundary;
+  const char *change = boundary.change == Change::Broken ? "Broken" : "Fixed";
+  if (result.isOverCommits && boundary.suspects.size() == 1)
+    return fmt::format("{} by {}", change, boundary.after.text());
+  return fmt::format("{} between {} and {}", change, boundary.before.name, boundary.after.name);
+}
+
+std::string describeConfidence(const Boundary &boundary) {
+  if (!boundary.confidence)
+    return "";
+  return fmt::format(
+      "Confidence {:.1f}%, with a test that misses the failure about {:.0f}% of the time.",
+      std::floor(*boundary.confidence * 1000) / 10, boundary.missRate * 100);
+}
+
+std::string describeCrossing(const Crossing &crossing, const Boundary &boundary) {
+  bool broke = boundary.change == Change::Broken;
+  const std::string &culprit = boundary.after.name;
+  if (crossing.blame == Blame::Unknown)
+    return fmt::format("Whether {} {} the fault is not known: {}.", culprit,
+                       broke ? "caused or only exposed" : "mended or only hid", crossing.reason);
+  std::string place =
+      fmt::format("{} (stage {})", makerOf(*crossing.faultStage), nameOf(*crossing.faultStage));
+  if (crossing.blame == Blame::Caused)
+    return fmt::format("{} {} the fault, in {}: on the same input, {} does not fail.", culprit,
+                       broke ? "caused" : "mended", place, boundary.passing().name);
+  return fmt::format("{} only {}, in {}: given the {} of {}, {} fails too.", culprit,
+                     broke ? "exposed an older fault" : "hid the fault, which is still there",
+                     place, nameOf(*crossing.changedStage), boundary.failing().name,
+                     boundary.passing().name);
+}
+
 std::string textReport(const Bisection &result) {
   size_t steps = result.steps.size() + (result.llvm ? result.llvm->steps.size() : 0);
   return fmt::format("{}\n{} steps, with their logs in {}\n", describeFindings(result), steps,
@@ -148,7 +164,7 @@ std::string textReport(const Bisection &result) {
 }
 
 Json jsonReport(const Bisection &result) {
-  Json json;
+  Json json{{"format", jsonFormatVersion}};
   for (const char *key : {"change", "before", "after", "suspects", "confidence", "miss_rate",
                           "reason", "signature", "crossing", "pin", "llvm"})
     json[key] = nullptr;

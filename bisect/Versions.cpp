@@ -1,5 +1,7 @@
 #include "bisect/Versions.h"
 
+#include <fmt/core.h>
+
 #include <span>
 
 namespace trisect::bisect {
@@ -34,6 +36,19 @@ Versions aroundFirstChange(Versions versions, const Search &search) {
   return {};
 }
 
+/// The first change is the answer, but a report should also say that the bug has since gone.
+void noteLaterChanges(Versions versions, const Search &search, Bisection &result) {
+  Versions around = aroundFirstChange(versions, search);
+  while (!around.empty()) {
+    around = aroundFirstChange(versions.subspan(&around.back() - versions.data()), search);
+    if (!around.empty())
+      result.notes.push_back(
+          fmt::format("it is then {} between {} and {}",
+                      search.tally(around.back()).outcome == Outcome::Pass ? "fixed" : "broken",
+                      around.front().name, around.back().name));
+  }
+}
+
 Search::Finding surveyAll(Versions versions, Search &search, Bisection &result) {
   for (size_t i = 0; i < versions.size(); ++i)
     search.survey({versions[i], 0, static_cast<unsigned>(versions.size() - i)});
@@ -51,6 +66,7 @@ Search::Finding surveyAll(Versions versions, Search &search, Bisection &result) 
   }
   for (const Revision &version : versions)
     result.versions.push_back(search.tally(version));
+  noteLaterChanges(versions, search, result);
   return finding;
 }
 

@@ -3,6 +3,7 @@
 #include "diff/JUnit.h"
 #include "diff/Report.h"
 #include "support/Limits.h"
+#include "support/Words.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/ArrayRef.h>
@@ -29,19 +30,6 @@ int rankOf(const BatchEntry &entry) {
   if (!entry.verdict)
     return 1;
   return isFinding(*entry.verdict) ? 0 : entry.verdict == Verdict::Agree ? 3 : 2;
-}
-
-std::vector<Group> groupBySignature(const std::vector<BatchEntry> &entries) {
-  std::map<std::pair<std::string, std::string>, Group> byKey;
-  for (const BatchEntry &entry : entries)
-    byKey[{verdictName(entry), entry.signature}].push_back(&entry);
-  std::vector<Group> groups;
-  for (auto &[key, group] : byKey)
-    groups.push_back(std::move(group));
-  std::ranges::stable_sort(groups, {}, [](const Group &group) {
-    return std::pair(rankOf(*group[0]), -static_cast<ptrdiff_t>(group.size()));
-  });
-  return groups;
 }
 
 std::string firstLine(llvm::StringRef text) { return text.split('\n').first.str(); }
@@ -109,6 +97,20 @@ BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run) {
   return entry;
 }
 
+std::vector<Group> groupBySignature(const std::vector<BatchEntry> &entries) {
+  std::map<std::pair<std::string, std::string>, Group> byKey;
+  for (const BatchEntry &entry : entries)
+    byKey[{verdictName(entry), entry.signature}].push_back(&entry);
+  std::vector<Group> groups;
+  for (auto &[key, group] : byKey)
+    groups.push_back(std::move(group));
+  std::ranges::sort(groups, {}, [](const Group &group) {
+    return std::tuple(rankOf(*group[0]), -std::ssize(group), group[0]->signature,
+                      group[0]->verdict);
+  });
+  return groups;
+}
+
 int exitStatusOf(const std::vector<BatchEntry> &entries) {
   int rank = 3;
   for (const BatchEntry &entry : entries)
@@ -134,8 +136,7 @@ std::string textReport(const std::vector<BatchEntry> &entries) {
   std::vector<std::string> counts;
   for (const auto &[verdict, count] : countVerdicts(entries))
     counts.push_back(fmt::format("{} {}", count, verdict));
-  return fmt::format("{}{} case{}: {}\n", text, entries.size(), entries.size() == 1 ? "" : "s",
-                     fmt::join(counts, ", "));
+  return fmt::format("{}{}: {}\n", text, counted(entries.size(), "case"), fmt::join(counts, ", "));
 }
 
 Json jsonReport(const std::vector<BatchEntry> &entries) {

@@ -24,6 +24,10 @@ struct BatchEntry {
 /// Times `run`, and keeps what it returns, or the error that it throws.
 BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run);
 
+/// The entries of each verdict and signature: findings first, and larger groups before smaller.
+std::vector<std::vector<const BatchEntry *>>
+groupBySignature(const std::vector<BatchEntry> &entries);
+
 /// 1 for any finding, else 2 for any bad input, else 125 for any case not judged, else 0.
 int exitStatusOf(const std::vector<BatchEntry> &entries);
 

@@ -1,8 +1,10 @@
 # The binary carries the style and the script of its pages.
 file(READ html/page.css style)
-file(READ html/page.js script)
+file(READ html/heatmap.js heatmap)
+file(READ html/listings.js listings)
 configure_file(html/Assets.inc.in ${PROJECT_BINARY_DIR}/generated/diff/html/Assets.inc @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/page.css html/page.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  html/page.css html/heatmap.js html/listings.js)
 
 trisect_library(diff
   Against.cpp
@@ -12,6 +14,7 @@ trisect_library(diff
   Diff.cpp
   Engine.cpp
   GpuStage.cpp
+  IrDiff.cpp
   JsonReport.cpp
   Judged.cpp
   JUnit.cpp
@@ -35,4 +38,4 @@ trisect_library(diff
   html/HtmlReport.cpp
   html/Listings.cpp
   html/Page.cpp
-  LINKS trisect_drivers trisect_gpu trisect_simt trisect_tile)
+  LINKS trisect_drivers trisect_gpu trisect_libgit2 trisect_simt trisect_tile)

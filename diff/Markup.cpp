@@ -4,15 +4,41 @@
 #include <llvm/Support/JSON.h>
 
 namespace trisect {
+namespace {
+
+std::string replaced(llvm::StringRef text, llvm::StringRef from, llvm::StringRef to) {
+  return llvm::join(llvm::split(text, from), to);
+}
+
+} // namespace
 
 std::string escaped(std::string text) {
-  // XML has no way to write the other control characters.
+  if (!llvm::json::isUTF8(text))
+    text = llvm::json::fixUTF8(text);
+  // XML has no way to write the other control characters, or these two.
   std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
+      text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\r' && c != '\t'; }, '?');
+  for (const char *nonCharacter : {"\uFFFE", "\uFFFF"})
+    text = replaced(text, nonCharacter, "?");
   std::string result;
   llvm::raw_string_ostream stream(result);
-  llvm::printHTMLEscaped(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text), stream);
+  llvm::printHTMLEscaped(text, stream);
   return result;
+}
+
+std::string markdownCell(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+  auto isPlain = [](char c) {
+    return llvm::isAlnum(c) || llvm::StringRef(" '(),-./:;=").contains(c);
+  };
+  if (llvm::all_of(text, isPlain))
+    return text;
+  std::string fence = "`";
+  while (text.find(fence) != std::string::npos)
+    fence += '`';
+  // A table ends a cell at a bar even within code.
+  const char *space = fence.size() > 1 ? " " : "";
+  return fence + space + replaced(text, "|", "\\|") + space + fence;
 }
 
 } // namespace trisect

@@ -1,7 +1,9 @@
 #include "diff/Engine.h"
 #include "diff/Origin.h"
 #include "diff/Report.h"
+#include "diff/Wording.h"
 
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace trisect {
@@ -9,12 +11,6 @@ namespace {
 
 constexpr size_t longestExcerpt = 160;
 constexpr size_t elementsShown = 4;
-
-std::string describePass(const std::string &pass) {
-  if (pass == codegenPass)
-    return "LLVM's NVPTX back end";
-  return pass == frontEndPass ? "Triton's front end" : pass;
-}
 
 std::string indented(llvm::StringRef text, size_t columns) {
   return llvm::join(llvm::split(text.rtrim(), '\n'), "\n" + std::string(columns, ' '));
@@ -85,12 +81,9 @@ std::string originSection(const DiffResult &result) {
     return fmt::format("\n{} {}\n{}", heading, describePass(result.pass), excerptTable({python}));
   }
   const Origin &origin = *result.origin;
-  std::string heading = origin.element.empty() ? "The fault"
-                        : result.irAfter       ? "First wrong value"
-                                               : "First wrong element";
-  std::string text =
-      fmt::format("\n{}: {}{}\n{}", heading, describe(origin.block, origin.thread), inPass,
-                  excerptTable({origin.python, origin.before, origin.after}));
+  std::string text = fmt::format("\n{}: {}{}\n{}", headingOf(origin, result),
+                                 describe(origin.block, origin.thread), inPass,
+                                 excerptTable({origin.python, origin.before, origin.after}));
   if (origin.other)
     text += fmt::format("The other access{}\n{}",
                         origin.otherThread ? fmt::format(": thread {}", *origin.otherThread) : "",
@@ -99,6 +92,44 @@ std::string originSection(const DiffResult &result) {
 }
 
 } // namespace
+
+std::string describePass(const std::string &pass) {
+  if (pass == codegenPass)
+    return "LLVM's NVPTX back end";
+  return pass == frontEndPass ? "Triton's front end" : pass;
+}
+
+std::string headingOf(const Origin &origin, const DiffResult &result) {
+  return origin.element.empty() ? "The fault"
+         : result.irAfter       ? "First wrong value"
+                                : "First wrong element";
+}
+
+std::string describeLaunch(const Case &kase) {
+  std::string text =
+      fmt::format("grid = {}, num_warps = {}", fmt::join(kase.grid, " x "), kase.numWarps());
+  for (const auto &[name, value] : kase.options)
+    if (name != "num_warps")
+      text += fmt::format(", {} = {}", name, value);
+  for (const Argument *argument : kase.passedArguments())
+    text += fmt::format("\n{}: {} {}", argument->name, argument->typeName(),
+                        argument->data ? fmt::format("{}", argument->data->shape)
+                        : argument->addressesBuffer()
+                            ? "in " + argument->viewOf
+                            : "= " + formatScalar(argument->type, argument->bits));
+  for (const Argument &argument : kase.arguments)
+    if (argument.kind == Argument::Kind::Constexpr)
+      text += fmt::format("\n{}: constexpr = {}", argument.name, argument.constant);
+  return text;
+}
+
+std::vector<std::string> notesOf(const DiffResult &result) {
+  std::vector<std::string> notes = result.notes;
+  if (result.compileFailure && result.compileFailure->kind == CompileFailure::Kind::Unreadable)
+    notes.emplace_back("It is the compiler under test that can't take this IR or target: try the "
+                       "release that it is meant for.");
+  return notes;
+}
 
 std::string describe(const Accuracy &accuracy) {
   return fmt::format("{:.3g} ulps at most, {:.3g} on average", accuracy.maxUlps, accuracy.meanUlps);
@@ -137,7 +168,7 @@ std::string textReport(const DiffResult &result) {
   if (result.verdict == Verdict::Diverges)
     text += wrongElements(*result.outcomeOf(*result.stage));
   text += originSection(result) + "\n";
-  for (const std::string &note : result.notes)
+  for (const std::string &note : notesOf(result))
     text += note + "\n";
   if (result.verdict == Verdict::Agree)
     return text + fmt::format("Verdict: agree, with {}% of the written elements judged{}\n",

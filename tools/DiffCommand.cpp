@@ -64,7 +64,7 @@ public:
     Toolchain toolchain(tools.options);
     if (against)
       return runAgainst(loaded, toolchain);
-    return finish(withAssumptions(diff(loaded.kase, toolchain, optionsWith(tools.jobs())), loaded));
+    return finish(withAssumptions(diff(loaded.kase, toolchain, optionsForOne()), loaded));
   }
 
 private:
@@ -74,6 +74,33 @@ private:
             .findsPass = !quick,
             .findsValue = !quick,
             .blocks = input.blocks};
+  }
+
+  DiffOptions optionsForOne() const {
+    DiffOptions options = optionsWith(tools.jobs());
+    options.keepsOracle = html.has_value();
+    return options;
+  }
+
+  std::string blocksFlag() const {
+    return input.blocks ? " --blocks " + shellWord(*input.blocks) : "";
+  }
+
+  /// Empty if there is nothing to reduce.
+  std::string nextCommand(const DiffResult &result) const {
+    if (!isFinding(result.verdict) || (result.stage == Stage::Gpu && result.kind && !gpu))
+      return "";
+    return fmt::format("trisect reduce {}{}{} --out repro", input.spelling(), tools.spelling(),
+                       result.stage == Stage::Gpu && gpu ? " --gpu" : "");
+  }
+
+  void suggest(const std::string &command) const {
+    if (!json && !command.empty())
+      fmt::print("\nNext: {}\n", command);
+  }
+
+  BatchEntry entryOf(const DiffResult &result) const {
+    return makeEntry(input.path, [&] { return result; });
   }
 
   void requireElsewhere(const fs::path &folder) const {
@@ -87,11 +114,7 @@ private:
     fmt::print("{}", json ? jsonText(jsonReport(report)) : textReport(report));
   }
 
-  void saveFiles(const DiffResult &result) const {
-    if (junit)
-      writeFile(*junit, junitReport("trisect", {makeEntry(input.path, [&] { return result; })}));
-    if (html)
-      writeFile(*html, htmlReport(result, tools.jobs()));
+  void saveCase(const DiffResult &result) const {
     if (!out || result.kase.origin.empty())
       return;
     writeCase(*out, result.kase);
@@ -106,20 +129,33 @@ private:
 
   int finish(const DiffResult &result) const {
     print(result);
-    if (!json && isFinding(result.verdict) && !(result.stage == Stage::Gpu && result.kind))
-      fmt::print("\nNext: trisect reduce {}{} --out repro\n", input.spelling(), tools.spelling());
-    saveFiles(result);
+    suggest(nextCommand(result));
+    saveCase(result);
+    if (junit)
+      writeFile(*junit, junitReport("trisect", {entryOf(result)}));
+    if (html)
+      writeFile(*html, htmlReport(result, nextCommand(result)));
     return exitStatusOf(result.verdict);
   }
 
   int runAgainst(const LoadedCase &loaded, Toolchain &toolchain) const {
     Toolchain baseline(overridden(tools.options, *against));
-    SideBySide comparison =
-        diffAgainst(loaded.kase, toolchain, baseline, optionsWith(tools.jobs()));
+    SideBySide comparison = diffAgainst(loaded.kase, toolchain, baseline, optionsForOne());
     comparison.subject = withAssumptions(std::move(comparison.subject), loaded);
     print(comparison);
-    saveFiles(comparison.subject);
-    return comparison.regression ? exitFinding : exitStatusOf(comparison.subject.verdict);
+    saveCase(comparison.subject);
+    BatchEntry entry = entryOf(comparison.subject);
+    entry.text = textReport(comparison);
+    if (comparison.regression) {
+      entry.verdict = Verdict::Diverges;
+      entry.summary = "less accurate than " + *against;
+      entry.message = describe(comparison.regression->subject);
+    }
+    if (junit)
+      writeFile(*junit, junitReport("trisect", {entry}));
+    if (html)
+      writeFile(*html, htmlReport(comparison, nextCommand(comparison.subject)));
+    return exitStatusOf(*entry.verdict);
   }
 
   int runFolder(const std::vector<fs::path> &cases) const {
@@ -182,10 +218,13 @@ private:
     print(entries);
     if (input.blocks && !json)
       fmt::print("Each was checked only in --blocks {}.\n", *input.blocks);
+    if (sweep.empty() && exitStatusOf(entries) == exitFinding)
+      suggest(fmt::format("trisect diff {}{}{}{}", shellWord(groupBySignature(entries)[0][0]->name),
+                          tools.spelling(), blocksFlag(), gpu ? " --gpu" : ""));
     if (junit)
       writeFile(*junit, junitReport("trisect", entries));
     if (html)
-      writeFile(*html, htmlReport(input.path, entries));
+      writeFile(*html, htmlReport(input.path + blocksFlag(), entries));
     return exitStatusOf(entries);
   }
 

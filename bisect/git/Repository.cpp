@@ -216,20 +216,4 @@ std::vector<std::string> Repository::filesMissingAt(const Revision &commit) cons
   return std::move(walk.missing);
 }
 
-std::string unifiedDiff(std::string_view before, std::string_view after) {
-  startLibgit2();
-  git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-  options.flags = GIT_DIFF_FORCE_TEXT;
-  options.context_lines = 1;
-  Owned<git_patch, git_patch_free> patch;
-  git_buf buffer = GIT_BUF_INIT;
-  if (git_patch_from_buffers(patch.out(), before.data(), before.size(), nullptr, after.data(),
-                             after.size(), nullptr, &options) < 0 ||
-      git_patch_to_buf(&buffer, patch) < 0)
-    throw std::runtime_error(lastGitError());
-  std::string text(buffer.ptr, buffer.size);
-  git_buf_dispose(&buffer);
-  return text.erase(0, text.find("@@"));
-}
-
 } // namespace trisect::bisect

@@ -46,7 +46,4 @@ private:
   std::unique_ptr<Handle> handle;
 };
 
-/// The unified diff of two texts, without its heading. Empty if they are the same.
-std::string unifiedDiff(std::string_view before, std::string_view after);
-
 } // namespace trisect::bisect

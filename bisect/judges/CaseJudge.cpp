@@ -1,7 +1,7 @@
 #include "bisect/judges/CaseJudge.h"
 
-#include "bisect/judges/IrDiff.h"
 #include "compiler/drivers/Releases.h"
+#include "diff/IrDiff.h"
 #include "diff/Report.h"
 
 #include <set>

@@ -1,14 +1,14 @@
+// What `trisect diff --html` writes.
 #pragma once
 
+#include "diff/Against.h"
 #include "diff/Batch.h"
-#include "diff/html/Page.h"
 
 namespace trisect {
 
-/// What `trisect diff --html` writes.
-std::string htmlReport(const DiffResult &result, unsigned jobs);
+/// The heat maps need a result that has kept its oracle. `next` is a command to suggest, or empty.
+std::string htmlReport(const DiffResult &result, const std::string &next);
+std::string htmlReport(const SideBySide &comparison, const std::string &next);
 std::string htmlReport(const std::string &title, const std::vector<BatchEntry> &entries);
-
-html::Html badgeOf(const std::string &text, Verdict verdict);
 
 } // namespace trisect

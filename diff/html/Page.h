@@ -1,10 +1,8 @@
 // The parts that every HTML report is made of.
 #pragma once
 
-#include <fmt/core.h>
-
-#include <string>
-#include <vector>
+#include "diff/IrDiff.h"
+#include "diff/Verdict.h"
 
 namespace trisect::html {
 
@@ -19,34 +17,54 @@ public:
 
   /// The pattern is markup, and each `{}` in it takes a part.
   template <typename... Parts> static Html of(const char *pattern, const Parts &...parts) {
-    Html html;
-    html.markup = fmt::format(fmt::runtime(pattern), Html(parts).markup...);
-    return html;
+    return fill(pattern, {Html(parts)...});
   }
 
   Html &operator+=(const Html &other) {
     markup += other.markup;
     return *this;
   }
+  bool empty() const { return markup.empty(); }
   const std::string &text() const { return markup; }
 
 private:
+  static Html fill(const char *pattern, std::initializer_list<Html> parts);
+
   std::string markup;
 };
 
 using Row = std::vector<Html>;
 
-Html table(const Row &heading, const std::vector<Row> &rows);
-/// Nothing if the body is empty.
-Html section(const std::string &title, const Html &body);
-Html paragraphs(const std::vector<std::string> &sentences);
-/// Text that keeps its lines, folded away under a summary.
-Html folded(const Html &summary, const std::string &text);
-
 enum class Tone { Good, Bad, Unsure };
-Html badge(const std::string &text, Tone tone);
+Tone toneOf(Verdict verdict);
+const char *classOf(Tone tone);
+
+Html badge(std::string_view text, Tone tone);
+/// The page's answer.
+Html banner(Tone tone, const std::string &headline, const Html &details);
+
+// Each of these is nothing if it has nothing to hold.
+Html code(const std::string &text);
+/// Text that keeps its lines.
+Html preformatted(const std::string &text);
+Html paragraphs(const std::vector<std::string> &sentences);
+Html section(const std::string &title, const Html &body);
+Html folded(const Html &summary, const Html &body);
+Html table(const Row &heading, const std::vector<Row> &rows);
+/// Each value beside its label.
+Html facts(const std::vector<std::pair<std::string, Html>> &labelled);
+/// Long runs of unchanged lines are folded away.
+Html diffView(const std::vector<DiffLine> &lines);
+
+struct Share {
+  std::string name;
+  uint64_t count;
+  Tone tone;
+};
+/// One bar, divided by the counts.
+Html shareBar(const std::vector<Share> &shares);
 
 /// A whole page, which loads nothing.
-std::string page(const std::string &title, const Html &subtitle, const Html &body);
+std::string page(const std::string &title, const std::string &subtitle, const Html &body);
 
 } // namespace trisect::html

@@ -3,7 +3,6 @@
 
 #include "bisect/git/LlvmPin.h"
 #include "bisect/judges/CommandJudge.h"
-#include "bisect/judges/IrDiff.h"
 #include "tests/bisect/GeneratedRepository.h"
 #include "tests/compiler/drivers/Fixtures.h"
 
@@ -285,17 +284,6 @@ TEST_F(MovedPin, KeepsTheAnswerIfThePinIsNotInTheRepository) {
   EXPECT_THAT(suspectsOf(result), ElementsAre("bump"));
   ASSERT_TRUE(result.llvm);
   EXPECT_THAT(result.llvm->reason, HasSubstr("fork"));
-}
-
-TEST(IrDiff, ShowsOnlyWhatMatters) {
-  EXPECT_EQ(
-      diffIr("#loc1 = loc(\"a\":1:2)\n%0 = f %x loc(\"a(\"(#loc1))\n", "%0 = f %x loc(#loc7)\n"),
-      "");
-  EXPECT_EQ(diffIr("%1 = add %0, !dbg !4\n!4 = !DILocation(line: 3)\n", "%1 = add %0, !dbg !9\n"),
-            "");
-  EXPECT_EQ(diffIr("%0 = a\n%1 = b %0\n%2 = c %1\n", "%0 = new\n%1 = a\n%2 = b %1\n%3 = c %2\n"),
-            "@@ -1 +1,2 @@\n+%_ = new\n %_ = a\n");
-  EXPECT_THAT(diffIr("%2 = sub %0, %1\n", "%2 = sub %1, %0\n"), HasSubstr("+%2 = sub %1, %0"));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 trisect_test(diff
   BareTest.cpp
+  IrDiffTest.cpp
   LoweredOpTest.cpp
   PartialGridTest.cpp
   SearchTest.cpp

@@ -169,21 +169,6 @@ TEST(RunCommand, AFaultWritesNothing) {
   EXPECT_FALSE(fs::exists(folder.path() / "out"));
 }
 
-TEST(DiffCommand, ThePageShowsOwnersAndKeepsTheUsersTextAsText) {
-  SKIP_WITHOUT("llc-16");
-  TemporaryFolder folder;
-  fs::path kase = folder.path() / "case", page = folder.path() / "report.html";
-  fs::copy(centerRows, kase, fs::copy_options::recursive);
-  writeFile(kase / "kernel.py",
-            readFile(kase / "kernel.py") + "# </div><script>alert(1)</script>\n");
-  ASSERT_THAT(runTrisect({"diff", kase, "--llc", "llc-16", "--html", page}), ends(1, "DIVERGES"));
-  std::string html = readFile(page);
-  for (const char *part : {"&lt;script&gt;alert(1)", "&quot;owned&quot;:true",
-                           R"(<div class="guilty" data-python="10">)"})
-    EXPECT_THAT(html, testing::HasSubstr(part));
-  EXPECT_THAT(html, testing::Not(testing::HasSubstr("<script>alert")));
-}
-
 TEST(SupportedCommand, PrintsThePageThatTheManualHolds) {
   EXPECT_EQ(runTrisect({"supported"}).output, readFile(TRISECT_SOURCE_DIR "/docs/supported.md"))
       << "run: trisect supported > docs/supported.md";

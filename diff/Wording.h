@@ -1,0 +1,20 @@
+// Phrases that several reports share.
+#pragma once
+
+#include "diff/Diff.h"
+
+namespace trisect {
+
+/// "LLVM's NVPTX back end", or the pass's own name.
+std::string describePass(const std::string &pass);
+
+/// "First wrong value", or "The fault".
+std::string headingOf(const Origin &origin, const DiffResult &result);
+
+/// The grid and the options, and then a line for each argument.
+std::string describeLaunch(const Case &kase);
+
+/// The result's notes, and any advice.
+std::vector<std::string> notesOf(const DiffResult &result);
+
+} // namespace trisect
