@@ -56,6 +56,8 @@ private:
     if ((store || settings.check) && tally.isEmpty() && ending.succeeded())
       fmt::print(stderr, "trisect: no launch was seen; --kernel, Python's -E, -I and -S, "
                          "TRITON_INTERPRET and a PYTHONPATH that is set anew can each hide them\n");
+    if (store && !settings.check && !tally.isEmpty() && tally.uncompiled().empty())
+      fmt::print(stderr, "Next: trisect diff {}\n", shellWord(*settings.out));
     for (const std::string &path : tally.uncompiled())
       fmt::print(stderr, "trisect: a compile never finished. Next: trisect diff {} --triton {}\n",
                  shellWord((*settings.out / fs::path(path).filename()).string()),

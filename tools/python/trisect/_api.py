@@ -105,14 +105,17 @@ def diff(
     ptxas: str | None = None,
     target: str | None = None,
     gpu: bool = False,
+    blocks: str | None = None,
 ) -> Report:
     """What `trisect diff` says of one case."""
-    tools = {"triton": triton, "llc": llc, "ptxas": ptxas, "target": target}
-    flags = [f"--{name}={value}" for name, value in tools.items() if value] + ["--gpu"] * gpu
+    given = {"triton": triton, "llc": llc, "ptxas": ptxas, "target": target, "blocks": blocks}
+    flags = [f"--{name}={value}" for name, value in given.items() if value] + ["--gpu"] * gpu
     command = [find_binary(), "diff", "--json", *flags, "--", os.fspath(case)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if not result.stdout:
         raise Error(result.stderr.strip())
     fields = json.loads(result.stdout)
+    if "verdict" not in fields:
+        raise Error(f"{os.fspath(case)} is a folder of cases, and not one case")
     summary = fields["verdict"] + (f" at {fields['stage']}" if fields.get("stage") else "")
     return Report(fields, f"{summary}\n{fields.get('message') or ''}".strip(), os.fspath(case))
