@@ -8,7 +8,7 @@ add_dependencies(tools_test trisect mock_cuda)
 
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 find_program(PYTEST NAMES pytest-3 pytest)
-foreach(subject capture import)
+foreach(subject browser capture import manual reports)
   add_test(NAME tools.python.${subject}
     COMMAND ${PYTEST} -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${subject}.py)
   set_property(TEST tools.python.${subject} PROPERTY ENVIRONMENT PYTHONDONTWRITEBYTECODE=1

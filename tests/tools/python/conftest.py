@@ -1,4 +1,4 @@
-"""The package is tested from outside: each test runs a program under a real release of Triton."""
+"""Tests from outside: each runs the built command, and most a real release of Triton too."""
 
 import json
 import os
@@ -37,7 +37,7 @@ class Trisect:
         return home / "bin/python"
 
     def start(self, *words, **options):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "errors": "replace"}
         return subprocess.Popen(words, cwd=self.folder, env=self.environment, **pipes, **options)
 
     def run(self, *words):
