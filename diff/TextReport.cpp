@@ -105,7 +105,10 @@ std::string headingOf(const Origin &origin, const DiffResult &result) {
                                 : "First wrong element";
 }
 
-std::string describeLaunch(const Case &kase) {
+std::string describeLaunch(const Case &kase, std::string (*contentsOf)(const Array &)) {
+  auto describeBuffer = [&](const Array &array) {
+    return fmt::format("{}{}", array.shape, contentsOf ? " = " + contentsOf(array) : "");
+  };
   std::string text =
       fmt::format("grid = {}, num_warps = {}", fmt::join(kase.grid, " x "), kase.numWarps());
   for (const auto &[name, value] : kase.options)
@@ -113,7 +116,7 @@ std::string describeLaunch(const Case &kase) {
       text += fmt::format(", {} = {}", name, value);
   for (const Argument *argument : kase.passedArguments())
     text += fmt::format("\n{}: {} {}", argument->name, argument->typeName(),
-                        argument->data ? fmt::format("{}", argument->data->shape)
+                        argument->data ? describeBuffer(*argument->data)
                         : argument->addressesBuffer()
                             ? "in " + argument->viewOf
                             : "= " + formatScalar(argument->type, argument->bits));

@@ -11,8 +11,9 @@ std::string describePass(const std::string &pass);
 /// "First wrong value", or "The fault".
 std::string headingOf(const Origin &origin, const DiffResult &result);
 
-/// The grid and the options, and then a line for each argument.
-std::string describeLaunch(const Case &kase);
+/// The grid and the options, and then a line for each argument, with its buffer's contents if
+/// there is a way to tell them.
+std::string describeLaunch(const Case &kase, std::string (*contentsOf)(const Array &) = nullptr);
 
 /// The result's notes, and any advice.
 std::vector<std::string> notesOf(const DiffResult &result);

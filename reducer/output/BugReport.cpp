@@ -1,11 +1,10 @@
 #include "corpus/Values.h"
 #include "diff/Engine.h"
 #include "diff/Report.h"
+#include "diff/Wording.h"
 #include "reducer/ir/Text.h"
 #include "reducer/output/Handover.h"
 #include "support/Words.h"
-
-#include <fmt/ranges.h>
 
 namespace trisect::reducer {
 namespace {
@@ -62,21 +61,6 @@ std::string contentsOf(const Array &array) {
   return llvm::join(first, ", ") + (array.size() > mostListed ? ", …" : "");
 }
 
-std::string launch(const Case &kase) {
-  std::string text =
-      fmt::format("grid = {}, num_warps = {}", fmt::join(kase.grid, " x "), kase.numWarps());
-  for (const auto &[name, value] : kase.options)
-    if (name != "num_warps")
-      text += fmt::format(", {} = {}", name, value);
-  for (const Argument *argument : kase.passedArguments())
-    text += fmt::format(
-        "\n{}: {} {}", argument->name, argument->typeName(),
-        argument->data ? fmt::format("{} = {}", argument->data->shape, contentsOf(*argument->data))
-        : argument->addressesBuffer() ? "in " + argument->viewOf
-                                      : "= " + formatScalar(argument->type, argument->bits));
-  return "The launch, with its arguments in order:\n\n" + fenced(text);
-}
-
 std::string kernel(const Handover &handover) {
   const ReduceResult &result = handover.result;
   const Case &kase = handover.kase();
@@ -89,7 +73,8 @@ std::string kernel(const Handover &handover) {
     text += fenced(handover.irOf(result.stage), isTileStage(result.stage)     ? "mlir"
                                                 : result.stage == Stage::Llir ? "llvm"
                                                                               : "text");
-  return text + launch(kase);
+  return text + "The launch, with its arguments in order:\n\n" +
+         fenced(describeLaunch(kase, contentsOf));
 }
 
 std::string expectedAndActual(const DiffResult &finding) {
