@@ -25,10 +25,13 @@ std::optional<Language> languageOf(StringRef text) {
 }
 
 Lines splitLines(StringRef text) {
+  static const Pattern colour("\x1b\\[[0-9;]*[mK]");
   text.consume_front("\xEF\xBB\xBF");
   Lines lines;
-  for (StringRef line : llvm::split(text, '\n'))
-    lines.emplace_back(line.rtrim('\r'));
+  for (StringRef line : llvm::split(text, '\n')) {
+    line = line.rtrim('\r');
+    lines.push_back(line.contains('\x1b') ? colour.replaceAll(line, "") : line.str());
+  }
   return lines;
 }
 

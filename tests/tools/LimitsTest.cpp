@@ -4,6 +4,7 @@
 #include "tests/tools/Cli.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/Compiler.h>
 
 namespace trisect {
 namespace {
@@ -255,7 +256,7 @@ TEST_F(Limits, Grid) {
 }
 
 TEST_F(Limits, BuffersAndMemory) {
-#ifdef TRISECT_SANITIZED
+#if LLVM_ADDRESS_SANITIZER_BUILD || LLVM_THREAD_SANITIZER_BUILD
   GTEST_SKIP() << "a sanitizer's own memory is past any limit";
 #endif
   save(Stage::Ptx, ptx(repeated(8, ".global .b8 x{0}[100000000];")));
@@ -303,6 +304,25 @@ def call():
         "    s1 = 1" + repeated(100'000, " + 1") + "\n    k.run(s1)",
         "    s1 = " + std::string(100'000, '(') + "\n    k.run(s1)"})
     EXPECT_THAT(import(kernel + code), ends(125, "the text doesn't give N"));
+}
+
+TEST_F(Limits, ImportLeavesOutWhatNoCaseCouldHold) {
+  auto kernel = [](const std::string &decorator, const std::string &parameters) {
+    return "@triton_heuristics.pointwise(" + decorator + ")\n@triton.jit\ndef k(" + parameters +
+           "):\n    pass\n";
+  };
+  std::string meta = "triton_meta={'signature': {0: '*fp32', 1: 'i32'}";
+  EXPECT_THAT(import(kernel(meta + "}", "../../x, xnumel")), ends(125, "'../../x' can't be read"));
+  EXPECT_THAT(import(kernel(meta + "}", "x, x")), ends(125, "'x' can't be read"));
+  EXPECT_THAT(import(kernel(meta + "}, num_warps=1/0", "x, xnumel")),
+              ends(125, "num_warps is inf"));
+  EXPECT_THAT(import(kernel(meta + ", 'device': D(cc=2**40)}", "x, xnumel")),
+              ends(125, "its target is sm_1099511627776"));
+
+  std::string trace = readFile(TRISECT_SOURCE_DIR "/tests/parsers/seed.ndjson");
+  std::string offset = R"("storage_offset": )";
+  trace.replace(trace.find(offset), offset.size() + 1, offset + "5000");
+  EXPECT_THAT(import(trace), ends(125, "an address that fits its storage_offset"));
 }
 
 /// Its kernel.py leaves a mark when it runs. A pass search is what comes nearest to running it.

@@ -30,6 +30,10 @@ std::string withoutLogPrefixes(llvm::StringRef text) {
   return bare;
 }
 
+bool isIdentifier(llvm::StringRef name) {
+  return llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
 /// A constexpr's value, as case.json spells it.
 std::string jsonOf(const Expression &value, const std::string &name) {
   if (value.kind == Kind::String)
@@ -75,6 +79,11 @@ private:
   void describeKernel() {
     if (kernel.head.name.empty() || !kernel.tritonMeta()["signature"])
       throw Unsupported({}, "its decorator or its function is cut short");
+    // A name also names the argument's file.
+    std::set<std::string> names;
+    for (const Parameter &parameter : kernel.head.parameters)
+      if (!isIdentifier(parameter.name) || !names.insert(parameter.name).second)
+        throw Unsupported({}, fmt::format("its parameter '{}' can't be read", parameter.name));
     KernelText text = makeKernelText(kernel.source);
     base.kase.origin = base.kase.kernel = kernel.head.name;
     base.kase.python = {"kernel.py", text.text};
@@ -84,6 +93,8 @@ private:
                       text.helpersFromPyTorch[0]));
     if (std::optional<int64_t> capability = evaluateSize(kernel.tritonMeta()["device"]["cc"]))
       base.kase.target = fmt::format("sm_{}", *capability);
+    if (!parseTarget(base.kase.target))
+      throw Unsupported({}, "its target is " + base.kase.target);
     // Inductor's checks of indices are device assertions, which only a debug build keeps.
     if (evaluate(kernel.inductorMeta()["assert_indirect_indexing"]) == 1)
       base.kase.options = {{"debug", "true"}, {"sanitize_overflow", "false"}};
@@ -199,9 +210,14 @@ private:
         throw Unsupported(
             {}, fmt::format("the text doesn't give {0}; --set {0}=N does", argument.name));
     }
-    for (const char *option : {"num_warps", "num_stages"})
-      if (auto value = config.find(option); value != config.end())
-        kase.options[option] = fmt::format("{:.0f}", value->second);
+    for (auto [option, least] : {std::pair{"num_warps", 1}, {"num_stages", 0}}) {
+      auto value = config.find(option);
+      if (value == config.end())
+        continue;
+      if (!(value->second >= least && value->second <= 1024))
+        throw Unsupported({}, fmt::format("its {} is {}", option, value->second));
+      kase.options[option] = fmt::format("{:.0f}", value->second);
+    }
 
     NamedNumbers known = config;
     known.insert(scalars.begin(), scalars.end());

@@ -24,7 +24,8 @@ size_t endOfFunction(llvm::StringRef text) {
 NamedNumbers numbersIn(const Expression &dictionary) {
   NamedNumbers numbers;
   for (size_t i = 0; i + 1 < dictionary.items.size(); i += 2)
-    if (std::optional<double> value = evaluate(dictionary.items[i + 1]))
+    if (std::optional<double> value = evaluate(dictionary.items[i + 1]);
+        value && std::isfinite(*value))
       numbers[dictionary.items[i].text] = *value;
   return numbers;
 }

@@ -123,7 +123,8 @@ private:
   Argument readArgument(const std::string &name, const JsonField &field) {
     if (name == "_note")
       throw Unsupported({}, "the trace has no arguments for a launch in a CUDA graph");
-    field.require(name.find_first_of({'/', '\0'}) == std::string::npos, "a parameter's name");
+    field.require(!name.empty() && name.find_first_of({'/', '\0'}) == std::string::npos,
+                  "a parameter's name");
     std::string type = field["type"].text();
     std::string path = fmt::format("({},)", launch.kase.arguments.size());
     if (metadata["src_constants"].find(path) || type == "NoneType")
@@ -177,7 +178,7 @@ private:
     Argument argument = readTensor(name, type, field["base"]);
     HostDescriptor &descriptor = argument.descriptor;
     descriptor.shape = field["shape"].integers(1, INT32_MAX);
-    descriptor.strides = field["strides"].integers();
+    descriptor.strides = field["strides"].integers(0, 1L << 40);
     descriptor.padsWithNan = field["padding"].value == "nan";
     size_t rank = descriptor.block.size();
     field.require(descriptor.shape.size() == rank && descriptor.strides.size() == rank,
@@ -198,6 +199,8 @@ private:
                     field["storage_offset"].integer(0, 1L << 48) * size, field["shape"].integers(),
                     field["stride"].integers()};
     field.require(view.shape.size() == view.strides.size(), "as many strides as sides");
+    field["data_ptr"].require(address >= view.offset && address <= INT64_MAX,
+                              "an address that fits its storage_offset");
     uint64_t bytes = llvm::SaturatingMultiply(view.span(), size);
     launch.memory.storages.push_back(
         {address - view.offset, llvm::SaturatingAdd(view.offset, bytes)});
