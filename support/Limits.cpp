@@ -71,7 +71,7 @@ uint64_t memoryLimit() {
 
 void enforceMemoryLimit() {
   // A sanitizer's shadow memory would count.
-#ifndef TRISECT_SANITIZED
+#if !LLVM_ADDRESS_SANITIZER_BUILD && !LLVM_THREAD_SANITIZER_BUILD
   rlimit own{memoryLimit(), givenDataLimit().rlim_max};
   setrlimit(RLIMIT_DATA, &own);
   pthread_atfork(nullptr, nullptr, [] { setrlimit(RLIMIT_DATA, &givenDataLimit()); });
