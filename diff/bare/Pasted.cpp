@@ -25,12 +25,14 @@ std::optional<Language> languageOf(StringRef text) {
 }
 
 Lines splitLines(StringRef text) {
-  static const Pattern colour("\x1b\\[[0-9;]*[mK]");
+  static const Pattern colour("\x1b\\[[0-9;]*[mK]"), noBreakSpace("\xC2\xA0");
   text.consume_front("\xEF\xBB\xBF");
   Lines lines;
   for (StringRef line : llvm::split(text, '\n')) {
     line = line.rtrim('\r');
     lines.push_back(line.contains('\x1b') ? colour.replaceAll(line, "") : line.str());
+    if (line.contains('\xA0'))
+      lines.back() = noBreakSpace.replaceAll(lines.back(), " ");
   }
   return lines;
 }

@@ -86,7 +86,7 @@ TEST_F(Bare, PastedIrIsAsGoodAsClean) {
          {"\xEF\xBB\xBF" + llvm::join(llvm::split(clean, '\n'), "\r\n"),
           "It fails:\n```\nan error\n```\non this:\n```mlir\n" + clean.str() + "\n```\nWhy?",
           "\x1b[1;31m" + llvm::join(llvm::split(clean, '\n'), "\x1b[0m\n"),
-          clean.take_front(tail).str(),
+          llvm::join(llvm::split(clean, ' '), "\xC2\xA0"), clean.take_front(tail).str(),
           clean.take_front(tail + (stage == Stage::Ptx ? 0 : 14)).str()}) {
       SCOPED_TRACE(name + pasted.substr(pasted.size() - 30));
       EXPECT_EQ(*outputsOf(load(name, pasted).kase).at("arg2"), expected);
