@@ -42,7 +42,8 @@ CompileFailure unreadable(Place where, const std::string &message) {
           std::move(where)};
 }
 
-CompileFailure diagnose(const ProcessResult &run, const NamedText &llir, bool knowsTarget) {
+CompileFailure diagnose(const ProcessResult &run, const NamedText &llir, bool knowsTarget,
+                        bool wasRespelt) {
   static const Pattern parseError("<stdin>:([0-9]+):[0-9]+: (error: )?(.*)");
   static const Pattern broken("input module (is broken|cannot be verified)|Broken module found");
   if (auto groups = parseError.find(run.errors))
@@ -54,6 +55,10 @@ CompileFailure diagnose(const ProcessResult &run, const NamedText &llir, bool kn
   CompileFailure failure = diagnoseCrash(run, Stage::Ptx, codegenPass);
   if (!knowsTarget && failure.message.starts_with("Cannot select: intrinsic"))
     return unreadable({llir.name}, "llc is older than the target: " + failure.message);
+  // llc goes on after it has refused some construct, and may then abort.
+  static const Pattern refusal("^([^ ]*llc[^ ]*: )?error: ");
+  if ((wasRespelt || !knowsTarget) && refusal.find(lineOf(run.errors, 1)))
+    return unreadable({llir.name}, "llc is older than this IR, and refuses it: " + failure.message);
   failure.lastGoodIr = llir;
   return failure;
 }
@@ -151,7 +156,7 @@ LlcCall Llc::compile(CompileResult &result, unsigned ptxVersion, bool fusesMulti
   else if (needsOpaquePointers)
     result.failure = unreadable({llir.name}, "llc is too old for the opaque pointers in this");
   else
-    result.failure = diagnose(ran, llir, known == processor);
+    result.failure = diagnose(ran, llir, known == processor, text != llir.text);
   if (!result.failure)
     result.compiled.stages[Stage::Ptx] = {"kernel.ptx",
                                           withHeader(ran.output, ptxVersion, processor)};

@@ -1,6 +1,7 @@
 #include "compiler/drivers/Toolchain.h"
 
 #include "compiler/drivers/Llc.h"
+#include "compiler/drivers/Pattern.h"
 #include "compiler/drivers/Ptxas.h"
 #include "compiler/drivers/Releases.h"
 #include "compiler/drivers/Triton.h"
@@ -28,6 +29,14 @@ unsigned ptxVersionFor(const Case &kase, const std::string &target) {
   if (stored == kase.compiled.stages.end())
     return least;
   return std::max(least, ptxVersionOf(stored->second.text).value_or(0));
+}
+
+/// What a ptxas says that it can read, if it has refused a later version.
+std::optional<unsigned> newestPtxKnown(const std::optional<CompileFailure> &failure) {
+  static const Pattern known("current version is '?([0-9]{1,2})\\.([0-9])");
+  if (auto groups = failure ? known.find(failure->message) : std::nullopt)
+    return std::stoul((*groups)[1].str() + (*groups)[2].str());
+  return std::nullopt;
 }
 
 std::string recordedRelease(const Case &kase) {
@@ -110,13 +119,20 @@ CompileResult Toolchain::Tools::run(const Case &kase, std::optional<Stage> from,
     std::erase_if(result.compiled.stages, [&](const auto &entry) { return entry.first > from; });
   result.compiled.tools.erase("ptxas");
 
-  if (llc && !result.failure && from < Stage::Ptx && until >= Stage::Ptx) {
+  bool runsLlc = llc && !result.failure && from < Stage::Ptx && until >= Stage::Ptx;
+  if (runsLlc) {
     // The stored PTX says nothing of what the ptxas of another release can read.
     llc->compile(result, ptxVersionFor(from < tritonsLast ? Case() : kase, result.target),
                  fusesMultiplyAdd(kase));
   }
   if (!result.failure && until == Stage::Gpu)
-    assemble(kase, result, std::move(output.ptxas), std::nullopt);
+    assemble(kase, result, output.ptxas, std::nullopt);
+  // The version of llc's PTX is trisect's choice, so it gives way to an older ptxas.
+  if (std::optional<unsigned> newest = runsLlc ? newestPtxKnown(result.failure) : std::nullopt) {
+    llc->compile(result, *newest, fusesMultiplyAdd(kase));
+    if (!result.failure)
+      assemble(kase, result, output.ptxas, std::nullopt);
+  }
   return std::move(result);
 }
 

@@ -109,6 +109,21 @@ TEST(Llc, ReportsACrashWithItsInput) {
   EXPECT_THAT([&] { Toolchain({.llc = llc}).compile(Case()); }, throwsBadInput("the llir stage"));
 }
 
+TEST(Llc, MayRefuseOnlyIrThatIsNewerThanItself) {
+  TemporaryFolder folder;
+  auto failureOf = [&](const std::string &complaint, const std::string &llir) {
+    fs::path llc = writeScript(folder.path() / "llc", R"(case $1 in
+      --version) echo 'LLVM version 1.2.3 nvptx64';;
+      -mattr=help) echo sm_80 >&2;;
+      -mcpu*) echo ')" + complaint + R"(' >&2; kill -ABRT $$;;
+      *) ! grep -q disjoint;; esac)");
+    return Toolchain({.llc = llc}).compile(caseWith(Stage::Llir, llir)).failure.value().kind;
+  };
+  EXPECT_EQ(failureOf("error: invalid constraint", modernKernel), FailureKind::Unreadable);
+  EXPECT_EQ(failureOf("error: invalid constraint", "; nothing new"), FailureKind::Crash);
+  EXPECT_EQ(failureOf("LLVM ERROR: out of registers", modernKernel), FailureKind::Crash);
+}
+
 TEST(Toolchain, RefusesWhatIsNotATool) {
   EXPECT_THAT([] { Toolchain({.llc = "no-such-llc"}); }, throwsBadInput("no such program"));
   EXPECT_THAT([] { Toolchain({.llc = "true"}); }, throwsBadInput("not llc"));
