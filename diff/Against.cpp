@@ -9,24 +9,36 @@
 namespace trisect {
 namespace {
 
-const Accuracy *accuracyAt(const DiffResult &result, Stage stage) {
-  const StageOutcome *outcome = result.outcomeOf(stage);
-  return outcome && outcome->agrees() && outcome->accuracy ? &*outcome->accuracy : nullptr;
+/// Of all buffers together, if none is named.
+const Accuracy *accuracyIn(const StageOutcome *outcome, const std::string &buffer) {
+  if (!outcome || !outcome->agrees() || !outcome->accuracy)
+    return nullptr;
+  const std::vector<Accuracy> &buffers = outcome->accuracy->buffers;
+  auto named = std::ranges::find(buffers, buffer, &Accuracy::worstBuffer);
+  return buffer.empty() ? &*outcome->accuracy : named == buffers.end() ? nullptr : &*named;
 }
 
 /// Where the loss that is left in the last stage begins. One that a later stage makes good is none.
-std::optional<Regression> findRegression(const DiffResult &subject, const DiffResult &baseline) {
+std::optional<Regression> findRegression(const DiffResult &subject, const DiffResult &baseline,
+                                         const std::string &buffer) {
   std::optional<Regression> regression;
   for (const StageOutcome &outcome : llvm::reverse(subject.stages)) {
-    const Accuracy *ours = accuracyAt(subject, outcome.stage);
-    const Accuracy *theirs = accuracyAt(baseline, outcome.stage);
+    const Accuracy *ours = accuracyIn(&outcome, buffer);
+    const Accuracy *theirs = accuracyIn(baseline.outcomeOf(outcome.stage), buffer);
     if (!ours || !theirs)
       continue;
     if (!isLessAccurate(*ours, *theirs))
       break;
-    regression = {outcome.stage, "", *theirs, *ours};
+    regression = {outcome.stage, "", buffer, *theirs, *ours};
   }
   return regression;
+}
+
+std::optional<Regression> findRegression(const DiffResult &subject, const DiffResult &baseline) {
+  for (const Argument *argument : subject.kase.passedArguments())
+    if (std::optional<Regression> found = findRegression(subject, baseline, argument->name))
+      return found;
+  return findRegression(subject, baseline, "");
 }
 
 void blamePass(Regression &regression, const DiffResult &subject, Toolchain &toolchain,
@@ -39,9 +51,10 @@ void blamePass(Regression &regression, const DiffResult &subject, Toolchain &too
     return;
   Reference reference(subject.kase, *subject.reference, options.jobs, subject.blocks);
   auto healthOf = [&](const StageOutcome &outcome) {
-    if (!outcome.agrees() || !outcome.accuracy)
+    const Accuracy *accuracy = accuracyIn(&outcome, regression.buffer);
+    if (!accuracy)
       return Health::Unknown;
-    return isLessAccurate(*outcome.accuracy, regression.baseline) ? Health::Bad : Health::Good;
+    return isLessAccurate(*accuracy, regression.baseline) ? Health::Bad : Health::Good;
   };
   Stage previous = std::prev(subject.kase.compiled.stages.lower_bound(regression.stage))->first;
   if (healthOf(*subject.outcomeOf(previous)) == Health::Bad) {
@@ -71,6 +84,9 @@ std::string cellOf(const DiffResult &result, Stage stage) {
 
 bool isLessAccurate(const Accuracy &subject, const Accuracy &baseline) {
   double bitsLost = subject.meanBits - baseline.meanBits;
+  // One element's error varies by about a bit with how its roundings happen to fall.
+  if (bitsLost * std::sqrt(subject.count) < 4)
+    return false;
   return bitsLost >= 0.5 || (bitsLost >= 0.1 && subject.maxUlps >= 2 * baseline.maxUlps);
 }
 
@@ -127,8 +143,10 @@ std::string textReport(const SideBySide &comparison) {
   text += fmt::format("\nThe baseline's verdict: {}\n", summaryOf(baseline));
   if (!regression)
     return isFinding(subject.verdict) ? text : text + "No accuracy is lost against it.\n";
-  text += fmt::format("LESS ACCURATE from {} on{}: {}; it was {}\n", nameOf(regression->stage),
+  text += fmt::format("LESS ACCURATE from {} on{}: {} is off by {}; it was {}\n",
+                      nameOf(regression->stage),
                       regression->pass.empty() ? "" : ", in " + regression->pass,
+                      regression->buffer.empty() ? "the output" : regression->buffer,
                       describe(regression->subject), describe(regression->baseline));
   return regression->note.empty() ? text : text + regression->note + "\n";
 }
@@ -138,7 +156,10 @@ nlohmann::ordered_json jsonReport(const SideBySide &comparison) {
   json["against"] = jsonReport(comparison.baseline);
   json["regression"] = nullptr;
   if (const std::optional<Regression> &regression = comparison.regression) {
-    json["regression"] = {{"stage", nameOf(regression->stage)}, {"pass", nullptr}};
+    json["regression"] = {
+        {"stage", nameOf(regression->stage)}, {"pass", nullptr}, {"buffer", nullptr}};
+    if (!regression->buffer.empty())
+      json["regression"]["buffer"] = regression->buffer;
     if (!regression->pass.empty())
       json["regression"]["pass"] = regression->pass;
   }

@@ -13,6 +13,9 @@ struct Regression {
   Stage stage = Stage::Source;
   /// Empty if not known.
   std::string pass;
+  /// Empty if the loss shows only in all buffers together.
+  std::string buffer;
+  /// In that buffer.
   Accuracy baseline, subject;
   std::string note;
 };
@@ -22,7 +25,7 @@ struct SideBySide {
   std::optional<Regression> regression;
 };
 
-/// Whether the error has grown by more than another order of sums would explain.
+/// Whether the error has grown by more than another order of sums, or chance, would explain.
 bool isLessAccurate(const Accuracy &subject, const Accuracy &baseline);
 
 /// The options with the tools that `spelling` names in place of their own: `3.1.0`, `llc-19`,

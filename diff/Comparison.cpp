@@ -83,6 +83,20 @@ struct Errors {
   size_t count = 0;
   double ulps = 0, bits = 0, maxUlps = -1;
   size_t worstIndex = 0;
+
+  void add(const Errors &more) {
+    count += more.count;
+    ulps += more.ulps;
+    bits += more.bits;
+    if (more.maxUlps > maxUlps) {
+      maxUlps = more.maxUlps;
+      worstIndex = more.worstIndex;
+    }
+  }
+
+  Accuracy accuracyIn(const std::string &buffer) const {
+    return {maxUlps, ulps / count, bits / count, buffer, worstIndex, count};
+  }
 };
 
 TRISECT_INLINE void addErrors(Errors &errors, const double *got, const double *ideals,
@@ -141,28 +155,26 @@ public:
       vectorised<addErrors>()(errors, numbers.data(), ideals.data(), &legal.judged[first],
                               formatOf(got.type), first, count);
     };
-    for (const Errors &part : mapChunks<Errors>(got.size(), jobs, measure)) {
-      all.count += part.count;
-      all.ulps += part.ulps;
-      all.bits += part.bits;
-      if (part.maxUlps > all.maxUlps) {
-        all.maxUlps = part.maxUlps;
-        all.worstIndex = part.worstIndex;
-        worstBuffer = legal.name;
-      }
-    }
+    Errors own;
+    for (const Errors &part : mapChunks<Errors>(got.size(), jobs, measure))
+      own.add(part);
+    if (own.count > 0)
+      buffers.push_back(own.accuracyIn(legal.name));
+    all.add(own);
   }
 
   std::optional<Accuracy> accuracy() const {
-    if (all.count == 0)
+    if (buffers.empty())
       return std::nullopt;
-    return Accuracy{all.maxUlps, all.ulps / all.count, all.bits / all.count, worstBuffer,
-                    all.worstIndex};
+    Accuracy whole =
+        all.accuracyIn(std::ranges::max_element(buffers, {}, &Accuracy::maxUlps)->worstBuffer);
+    whole.buffers = buffers;
+    return whole;
   }
 
 private:
   Errors all;
-  std::string worstBuffer;
+  std::vector<Accuracy> buffers;
 };
 
 /// Whether some legal value is within `tolerance` of `expected`.

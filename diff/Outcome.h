@@ -33,6 +33,10 @@ struct Accuracy {
   /// Where the error is greatest.
   std::string worstBuffer;
   size_t worstIndex = 0;
+  /// The elements measured.
+  size_t count = 0;
+  /// The same for each buffer alone, which its `worstBuffer` names.
+  std::vector<Accuracy> buffers;
 };
 
 struct StageOutcome {
