@@ -259,13 +259,16 @@ private:
     if (!blame.note.empty())
       result.notes.push_back(blame.note);
     std::optional<LoweredOp> lowered;
-    if (options.findsValue && blame.after.stage == Stage::Llir && previous->stage == Stage::Ttgir &&
-        toolchain.hasTritonFor(kase()))
+    bool isLowering = blame.after.stage == Stage::Llir && previous->stage == Stage::Ttgir;
+    if (options.findsValue && isLowering && toolchain.hasTritonFor(kase()))
       lowered = findLoweredOp(*reference, toolchain, outcome);
     if (wrong)
       traceValue(blame, lowered);
     if (lowered)
       blameLowering(result.origin ? *result.origin : result.origin.emplace(), kase(), *lowered);
+    else if (wrong && result.origin && isLowering && blame.before.stage == Stage::Ttgir)
+      result.notes.emplace_back("The op was found by matching values, not by probing the lowering, "
+                                "and may be a neighbour of the guilty one.");
   }
 
   void traceValue(const Blame &blame, const std::optional<LoweredOp> &lowered) {

@@ -52,6 +52,13 @@ public:
     return nullptr;
   }
 
+  const Operation *makerOf(const tile::Value &value) const {
+    for (const Operation *op : ops)
+      if (std::ranges::count(op->results, value.id, &tile::Value::id))
+        return op;
+    return nullptr;
+  }
+
   /// The values that reach the op other than by way of right ones. Those that go into shared
   /// memory, calls and control flow all count, and so do all that are used if there is no op.
   std::set<uint32_t> valuesBehind(const Operation *sink, const std::set<uint32_t> &right) const {
@@ -131,6 +138,7 @@ public:
   std::map<size_t, Mismatch> mismatches;
   /// Those that are checked, and have no mismatch.
   std::set<uint32_t> rightValues;
+  std::set<uint32_t> checkedValues;
 
 private:
   struct Probe;
@@ -173,6 +181,7 @@ private:
     uint32_t reg = 0;
     for (auto &[line, call] : probe.calls)
       call = {&probe, reg++};
+    checkedValues.insert(idOf(first));
     if (results.isWhole)
       rightValues.insert(idOf(first));
   }
@@ -192,10 +201,22 @@ std::string explain(const Result &result, const Mismatch &mismatch) {
     rest /= type.shape[axis];
   }
   return fmt::format(
-      "From the right operands, {} gives {}{}, and should give {}.", result.op->name(),
+      "{} is the first op to go wrong: it gives {}{}, and should give {}.", result.op->name(),
       mismatch.bits ? formatScalar(type.scalar, *mismatch.bits) : "an undefined value",
       coordinates.empty() ? "" : fmt::format(" for element [{}]", fmt::join(coordinates, ",")),
       describeRange(result.tile.element(mismatch.element, type.scalar), type.scalar));
+}
+
+/// Names what the op takes that no probe can see, such as shared memory.
+std::string caveatFor(const Operation &op, const Listing &listing, const Checker &checker) {
+  std::vector<std::string> makers;
+  for (const tile::Value &operand : op.operands)
+    if (const Operation *maker = listing.makerOf(operand);
+        maker && !operand.type->shape.empty() && !checker.checkedValues.contains(operand.id))
+      makers.push_back(fmt::format("{} on line {}", maker->name(), maker->site.line));
+  return makers.empty() ? ""
+                        : fmt::format(" What it takes from {} can't be checked, and may be wrong.",
+                                      fmt::join(makers, " and "));
 }
 
 std::optional<Case> lowerWithProbes(Case kase, Toolchain &toolchain) {
@@ -247,14 +268,15 @@ std::optional<LoweredOp> search(const Reference &reference, const Case &probed,
   for (const auto &[time, mismatch] : checker.mismatches)
     if (const Result &result = results.made[time]; relevant.contains(idOf(result)))
       return LoweredOp{result.op->site, sink.block, mismatch.thread, mismatch.bits,
-                       explain(result, mismatch)};
-  if (!last || (!fault && !results.isWhole))
+                       explain(result, mismatch) + caveatFor(*result.op, listing, checker)};
+  if (!last || checker.checkedValues.empty() || (!fault && !results.isWhole))
     return std::nullopt;
+  if (bad.fault)
+    return LoweredOp{last->site};
   return LoweredOp{.site = last->site,
-                   .explanation = bad.fault ? ""
-                                            : fmt::format("{} is given the right operands, and "
-                                                          "leaves the wrong value in memory.",
-                                                          last->name())};
+                   .explanation = fmt::format(
+                       "{} is the first op to go wrong: it leaves the wrong value in memory.{}",
+                       last->name(), caveatFor(*last, listing, checker))};
 }
 
 } // namespace

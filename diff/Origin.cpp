@@ -140,6 +140,17 @@ const SliceValue *loweredFrom(const Slice &slice, const LoweredOp &lowered) {
   return found;
 }
 
+std::optional<Excerpt> excerptWithoutPython(const Case &kase, const Place &place) {
+  // IR that has no locations is its own source, under the name that Triton read it by.
+  std::string file = fs::path(place.file).filename();
+  if (auto given = kase.compiled.stages.begin();
+      given != kase.compiled.stages.end() &&
+      file == fmt::format("kernel.{}", nameOf(given->first)) &&
+      given->second.text.find(file) == std::string::npos)
+    return irExcerpt(given->second, place.line);
+  return Excerpt{{fs::path(place.file).lexically_normal(), place.line}};
+}
+
 } // namespace
 
 std::optional<int> storedPythonLine(const Case &kase, const Place &place) {
@@ -156,7 +167,7 @@ std::optional<Excerpt> pythonExcerpt(const Case &kase, const Place &place) {
     return std::nullopt;
   std::optional<int> line = storedPythonLine(kase, place);
   if (!line)
-    return Excerpt{{fs::path(place.file).lexically_normal(), place.line}};
+    return excerptWithoutPython(kase, place);
   bool isStored = line == place.line && namesStoredPython(kase, place);
   return Excerpt{isStored ? Place{kase.python->name, *line} : place,
                  std::string(lineOf(kase.python->text, *line))};

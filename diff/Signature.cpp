@@ -12,8 +12,9 @@ constexpr int signatureVersion = 1;
 std::string whatFailed(const DiffResult &result) {
   const StageOutcome *outcome = result.stage ? result.outcomeOf(*result.stage) : nullptr;
   if (result.kind) {
-    // A GPU's run is not traced, so its origin is only the store that the reference made.
-    std::string op = result.origin && result.stage != Stage::Gpu ? familyOf(result.origin->op) : "";
+    // With only one run to trace, the origin of a value is just its store, which is not guilty.
+    bool isKnown = result.origin && (outcome->fault || result.irAfter);
+    std::string op = isKnown ? familyOf(result.origin->op) : "";
     return fmt::format("{}{}{}", nameOf(*result.kind), op.empty() ? "" : " ", op);
   }
   if (result.compileFailure && result.compileFailure->stage == result.stage &&

@@ -125,11 +125,16 @@ TEST(Against, NamesToolsByTheirLookOrByKey) {
   EXPECT_THAT([&] { overridden(own, "gcc=12"); }, throwsBadInput("--against"));
 }
 
-TEST(Against, AFewCancellationsAreNoRegression) {
-  Accuracy baseline{.maxUlps = 2, .meanUlps = 0.3, .meanBits = 0.35};
-  EXPECT_FALSE(isLessAccurate({.maxUlps = 900, .meanUlps = 1.2, .meanBits = 0.37}, baseline));
-  EXPECT_TRUE(isLessAccurate({.maxUlps = 3, .meanUlps = 1.2, .meanBits = 1}, baseline));
-  EXPECT_TRUE(isLessAccurate({.maxUlps = 8, .meanUlps = 0.6, .meanBits = 0.5}, baseline));
+TEST(Against, NeitherAFewCancellationsNorChanceIsARegression) {
+  auto isWorse = [](double maxUlps, double meanBits, size_t count) {
+    return isLessAccurate({.maxUlps = maxUlps, .meanBits = meanBits, .count = count},
+                          {.maxUlps = 2, .meanBits = 0.35, .count = count});
+  };
+  EXPECT_FALSE(isWorse(900, 0.37, 100'000));
+  EXPECT_TRUE(isWorse(3, 1, 1000));
+  EXPECT_TRUE(isWorse(8, 0.5, 1000));
+  EXPECT_FALSE(isWorse(3, 2, 1));
+  EXPECT_TRUE(isWorse(63, 6, 1));
 }
 
 TEST_F(RealTriton, TheGuiltyPassIsNamed) {
@@ -160,16 +165,40 @@ TEST_F(RealTriton, ALossOfAccuracyIsTracedToItsPass) {
   EXPECT_FALSE(diffAgainst(kase, stored, toolchain, {}).regression);
 }
 
+TEST_F(RealTriton, ALossOfAccuracyInASmallBufferIsNotDrowned) {
+  auto withExp = [](const std::string &function) {
+    return caseOfPython("    i = tl.arange(0, 8)\n"
+                        "    tl.store(x + i, " +
+                            function +
+                            "(tl.load(x + i) * 8))\n"
+                            "    tl.store(y + tl.arange(0, 1024), 1.0)\n",
+                        1024);
+  };
+  Case kase = withExp("tl.exp");
+  kase.compiled = toolchain.compile(withExp("libdevice.exp")).compiled;
+  Toolchain stored({});
+  EXPECT_EQ(diffAgainst(kase, toolchain, stored, {.findsPass = false}).regression.value().buffer,
+            "x");
+}
+
 TEST_F(RealTriton, TheSearchGoesOnIntoLlvmsPasses) {
-  Case kase = applying("libdevice.exp");
-  Reference reference(toolchain.compile(kase).appliedTo(kase));
-  // With every snapshot good, only the last pass that changed anything is left to blame.
-  Blame blame = findPass(reference, Stage::Llir, &toolchain, [](const StageOutcome &outcome) {
-    EXPECT_TRUE(outcome.agrees()) << outcome.message;
-    return Health::Good;
-  });
-  EXPECT_EQ(blame.pass, toolchain.llvmPasses(reference.kase()).snapshots.back().pass);
-  EXPECT_EQ(blame.before.stage, Stage::Llir);
+  // It rounds rightly as it is written, but its flags let LLVM cancel the two steps.
+  TemporaryFolder folder;
+  fs::path library = folder.path() / "planted.ll";
+  writeFile(library, R"(define float @__nv_rintf(float %x) {
+    %large = fadd reassoc nsz float %x, 12582912.0
+    %whole = fsub reassoc nsz float %large, 12582912.0
+    ret float %whole
+  })");
+  Case kase = caseOfPython("    i = tl.arange(0, 8)\n"
+                           "    whole = libdevice.rint(tl.load(x + i) * 0.375)\n"
+                           "    tl.store(y + i, whole * 2)\n");
+  kase.options["extern_libs"] = fmt::format(R"({{"libdevice": "{}"}})", library.string());
+  DiffResult result = diff(kase, toolchain);
+  ASSERT_EQ(result.pass, "EarlyCSEPass");
+  EXPECT_EQ(result.where, (Place{"kernel.py", 8}));
+  EXPECT_THAT(result.irBefore->text, HasSubstr("%whole = fsub"));
+  EXPECT_THAT(result.irAfter->text, testing::Not(HasSubstr("%whole = fsub")));
 }
 
 TEST_F(RealTriton, ACrashKeepsItsSignatureAcrossShapes) {

@@ -298,6 +298,9 @@ void Translator::setSite(const llvm::Instruction &instruction) {
     site.source = {location->getFilename().str(), static_cast<int>(location->getLine())};
     if (!site.source.file.starts_with('/') && !location->getDirectory().empty())
       site.source.file = location->getDirectory().str() + "/" + site.source.file;
+  } else if (frames.size() > 1) {
+    // A function with no locations, as libdevice's are, is at the line that called it.
+    site.source = b.site().source;
   }
   if (const auto *call = dyn_cast<llvm::CallInst>(&instruction);
       call && call->getCalledFunction()) {
