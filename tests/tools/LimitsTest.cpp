@@ -158,6 +158,10 @@ TEST_F(Limits, WhatParsersWouldAllocateOrRecurseFor) {
 }
 
 TEST_F(Limits, IrThatWouldCrashOrHangItsReader) {
+  // MLIR 22's own parser crashes on an array of `index`.
+  EXPECT_THAT(
+      diff(Stage::Ttir, tile(R"(%x = "arith.constant"() <{value = array<index: 1>}> : () -> i32)")),
+      ends(2, "kernel.ttir: MLIR can't read it, and crashes"));
   EXPECT_THAT(diff(Stage::Llir, llir("%x = alloca <vscale x 4 x i32>")),
               ends(125, "a scalable vector"));
   EXPECT_THAT(diff(Stage::Llir, llir("%x = load volatile {}, ptr %p")), ends(125, "the type {}"));
