@@ -3,6 +3,7 @@
 #include "reducer/ir/Text.h"
 
 #include "compiler/drivers/Pattern.h"
+#include "reducer/ir/Holes.h"
 #include "support/Error.h"
 
 namespace trisect::reducer {
@@ -41,6 +42,7 @@ Value addressFor(const Builder &at, const std::string &type, Value base, bool is
 class LlvmLanguage final : public Language {
 public:
   Program read(const NamedText &ir, const std::string &kernel) const override {
+    requireNoHoles(ir);
     return readLlvm(ir, kernel);
   }
   std::string print(const Program &program) const override { return printLlvm(program); }

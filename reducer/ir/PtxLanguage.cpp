@@ -4,6 +4,7 @@
 #include "reducer/ir/Text.h"
 
 #include "compiler/drivers/Pattern.h"
+#include "reducer/ir/Holes.h"
 #include "support/Error.h"
 
 namespace trisect::reducer {
@@ -171,6 +172,7 @@ Value addressFor(const Builder &at, const std::string &type, Value parameter, bo
 class PtxLanguage final : public Language {
 public:
   Program read(const NamedText &ir, const std::string &kernel) const override {
+    requireNoHoles(ir);
     return Reader(ir, kernel).program;
   }
 

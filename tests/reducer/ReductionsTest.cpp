@@ -336,5 +336,11 @@ TEST(Search, ReducesPtx) {
   EXPECT_LE(ptx->countOperations(reduced.program), 10);
 }
 
+TEST(Languages, RefuseTheCharactersThatStandForHoles) {
+  for (auto make : {makeLlvmLanguage, makePtxLanguage})
+    EXPECT_THAT([&] { make()->read({"k", "\nmov.u16 \3, 0;"}, "k"); },
+                testing::ThrowsMessage<Unsupported>(HasSubstr("k:2: a control character")));
+}
+
 } // namespace
 } // namespace trisect::reducer
