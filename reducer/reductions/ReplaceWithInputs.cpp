@@ -11,9 +11,19 @@ Value loadOf(Draft &draft, const Builder &at, const std::string &type, const Rec
                               recorded.isShared);
 }
 
+/// A load in place of one from shared memory gains nothing until the stores and barriers go too.
+void dropEffectsBefore(Draft &draft, Value value) {
+  bool isPast = false;
+  draft.edit([&](Operation &op, Cursor &at) {
+    isPast |= std::ranges::count(op.results, value) > 0;
+    at.isErased = !isPast && op.results.empty() && draft.language->effectOf(op) == Effect::Other;
+  });
+}
+
 } // namespace
 
 void replaceWithInputs(Draft &draft, Chooser &chooser) {
+  std::optional<Value> startsKernel;
   draft.edit([&](Operation &op, Cursor &at) {
     for (Value value : op.results) {
       std::string type = draft.program.typeOf(value);
@@ -24,10 +34,14 @@ void replaceWithInputs(Draft &draft, Chooser &chooser) {
           chooser.wants(value, 0))
         draft.replace(value, draft.language->spread(at.before, type,
                                                     draft.addScalar(type, recorded->first[0])));
-      if (chooser.wants(value, 1))
+      if (draft.stage == Stage::Llir && op.name == "load" && chooser.wants(value, 2))
+        startsKernel = value;
+      if (chooser.wants(value, 1) || startsKernel == value)
         draft.replace(value, loadOf(draft, at.before, type, *recorded));
     }
   });
+  if (startsKernel)
+    dropEffectsBefore(draft, *startsKernel);
 }
 
 } // namespace trisect::reducer

@@ -164,7 +164,7 @@ TEST_F(ReduceWithLlc, ShrinksAMiscompile) {
       reduceToJson(bundledCase("center-rows"), {"--llc", "llc-16", "--against", "llc-19"});
   EXPECT_EQ(result["stage"], "llir");
   EXPECT_GT(result.getInteger("before"), 300);
-  EXPECT_LE(result.getInteger("after"), 15);
+  EXPECT_LE(result.getInteger("after"), 7);
   EXPECT_THAT(runTrisect({"diff", out, "--llc", "llc-16"}), ends(1, "fpext"));
   EXPECT_THAT(runTrisect({"diff", out, "--llc", "llc-19"}), ends(0, "agrees"));
   EXPECT_THAT(readFile(out / "report.md"),
