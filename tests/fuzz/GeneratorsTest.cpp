@@ -65,7 +65,10 @@ TEST(LayoutPrograms, CrossEveryOperationWithEveryLayout) {
   for (const char *combination :
        {"layout dot: mma3, left in registers", "layout dot: mma2, of i8", "layout dot: blocked",
         "layout reverse scan: blocked, not commutative", "layout histogram: linear, masked",
-        "layout reduce: blocked, repeats in warps", "layout reduce: blocked, no repeats"})
+        "layout reduce: blocked, repeats in warps", "layout reduce: blocked, no repeats",
+        "layout shared load: blocked, padded", "layout shared load: linear, linear offsets",
+        "layout shared overwrite: blocked, sliced", "layout shared gather: blocked",
+        "layout branch: mma2", "layout fp4: linear"})
     EXPECT_THAT(covered, Contains(combination));
 }
 
@@ -97,8 +100,19 @@ TEST(Kernels, CoverTheLanguage) {
        {"kernel index: %, of negatives", "kernel index: //, of negatives",
         "kernel load: fp16, masked", "kernel convert: fp16, to fp32", "kernel sum: fp32, in a loop",
         "kernel for: fp32, trips 0", "kernel for: fp16, num_stages=3", "kernel pipelined dot: bf16",
-        "kernel while: i32", "kernel load: fp32, special values"})
+        "kernel while: i32", "kernel load: fp32, special values", "kernel load: fp32, carried",
+        "kernel carried index: +", "kernel index: *, by many", "kernel scaled operand: e2m1",
+        "kernel outer *: fp32", "kernel descriptor store: fp32", "kernel for: fp32, many ends"})
     EXPECT_THAT(covered, Contains(combination));
+}
+
+TEST(Kernels, NeverAssignToAnArgument) {
+  Setting setting = settingWithEveryAbility();
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    Case kase = generate({Generator::Kernel, seed}, setting).kase;
+    for (const Argument &argument : kase.arguments)
+      ASSERT_THAT(kase.python->text, Not(HasSubstr(fmt::format(" {} = ", argument.name))));
+  }
 }
 
 TEST(Steering, CoversMoreThanChanceDoes) {

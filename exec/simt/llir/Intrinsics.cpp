@@ -232,6 +232,16 @@ Regs reduce(Translator &t, const llvm::CallInst &call, const ElementwiseIntrinsi
   return {total};
 }
 
+constexpr llvm::StringRef lastActiveName = "experimental.vector.extract.last.active";
+
+Regs lastActive(Translator &t, const llvm::CallInst &call) {
+  Reg result = t.readScalar(call.getArgOperand(2));
+  Regs values = t.read(call.getArgOperand(0)), mask = t.read(call.getArgOperand(1));
+  for (auto [value, isActive] : llvm::zip(values, mask))
+    result = select(t.b, isActive, value, result, t.typeOf(call.getType()).bits);
+  return {result};
+}
+
 void checkAssumption(Warp &warp, const Instruction &instruction, LaneMask lanes) {
   Reg holds = instruction.source(0);
   if (LaneMask broken =
@@ -298,13 +308,15 @@ std::optional<Regs> translateIntrinsic(Translator &t, const llvm::CallInst &call
     entry->translate(t, call);
     return Regs{};
   }
+  if (name.starts_with(lastActiveName))
+    return lastActive(t, call);
   const auto *entry =
       name.consume_front("vector.reduce.") ? findByPrefix(reductions, name) : nullptr;
   return entry ? std::optional(reduce(t, call, *entry)) : std::nullopt;
 }
 
 std::vector<std::string> intrinsicNames() {
-  std::vector<std::string> names;
+  std::vector<std::string> names{lastActiveName.str()};
   for (const auto &entry : elementwise)
     names.push_back(entry.name.str());
   for (const auto &entry : reductions)

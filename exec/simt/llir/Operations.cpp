@@ -236,11 +236,14 @@ public:
   Transfer(Translator &t, const llvm::Value *pointer, llvm::Type *type, llvm::Align align)
       : t(t), space(t.spaceOf(pointer->getType())), address(t.addressOf(pointer)),
         alignment(std::min<uint64_t>(align.value(), 16)) {
-    if (type->isAggregateType() || (type->isVectorTy() && t.layout.getTypeSizeInBits(type) % 8))
+    if (type->isAggregateType())
       t.unsupportedType(type);
     requireWholeRegisters(t, type);
     bits = t.widthsOf(type)[0];
+    parts = t.widthsOf(type).size();
     storedBits = type->isVectorTy() ? bits : llvm::alignTo(bits, 8);
+    if (storedBits * parts % 8 && 8 % storedBits)
+      t.unsupportedType(type);
     unitBits = std::min<uint64_t>(std::max(storedBits & -storedBits, 8u), alignment * 8);
     unitCount = t.layout.getTypeStoreSizeInBits(type) / unitBits;
   }
@@ -251,12 +254,16 @@ public:
       units.push_back(t.b.newRegister(unitBits));
     emit(emitLoad, units);
     Regs values = t.repack(units, unitBits, storedBits);
+    values.truncate(parts);
     values[0] = resize(t.b, values[0], bitsType(storedBits), bits);
     return values;
   }
 
   void store(Regs values) {
     values[0] = resize(t.b, values[0], bitsType(bits), storedBits);
+    // A vector of bits may end inside a byte.
+    while (values.size() * storedBits % 8)
+      values.push_back(t.b.constant(0, storedBits));
     emit(emitStore, t.repack(values, storedBits, unitBits));
   }
 
@@ -273,7 +280,7 @@ private:
   Space space;
   MemoryOperand address;
   uint64_t alignment;
-  unsigned bits, storedBits, unitBits, unitCount;
+  unsigned bits, parts, storedBits, unitBits, unitCount;
 };
 
 std::string_view ptxOrder(llvm::AtomicOrdering order, bool reads, bool writes) {

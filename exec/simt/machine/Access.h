@@ -12,7 +12,8 @@ struct Address {
 
 /// Finds the space of a generic address.
 inline Address resolve(Space space, uint64_t address) {
-  if (space == Space::Shared)
+  // In these spaces a base and an offset add up in 32 bits, and the base may lie below zero.
+  if (space == Space::Shared || space == Space::Local || space == Space::Parameter)
     return {space, static_cast<uint32_t>(address)};
   if (space != Space::Generic)
     return {space, address};

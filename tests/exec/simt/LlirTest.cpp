@@ -69,6 +69,11 @@ TEST(Llir, Operations) {
       {"float", "call float @llvm.round.f32(float 2.5)", 0x40400000},
       {"float", "call float @llvm.maximum.f32(float -0.0, float 0.0)", 0},
       {"i1", "call i1 @llvm.is.fpclass.f32(float -0.0, i32 32)", 1},
+      {"<3 x i1>", "xor <3 x i1> <i1 1, i1 0, i1 0>, <i1 0, i1 0, i1 1>", 5},
+      {"i8",
+       "call i8 @llvm.experimental.vector.extract.last.active.v3i8(<3 x i8> <i8 1, i8 2, i8 3>, "
+       "<3 x i1> <i1 1, i1 1, i1 0>, i8 4)",
+       2},
       {"i32", "call i32 @llvm.vector.reduce.smin.v2i32(<2 x i32> <i32 -4, i32 3>)", 0xfffffffc},
   };
   for (const auto &[type, operation, result] : examples)
@@ -81,6 +86,13 @@ TEST(Llir, Operations) {
       0x50000u);
   EXPECT_EQ(valueOf("i8", "%i = and i32 %t, 1\n%r = extractelement <2 x i8> <i8 4, i8 9>, i32 %i"),
             9u);
+}
+
+TEST(Llir, LoadsAVectorOfBitsThatEndsInsideAByte) {
+  EXPECT_EQ(valueOf("i9", "store i16 -171, ptr addrspace(1) %in\n"
+                          "%v = load <9 x i1>, ptr addrspace(1) %in, align 2\n"
+                          "%r = bitcast <9 x i1> %v to i9"),
+            0x155);
 }
 
 TEST(Llir, WideIntegers) {

@@ -82,6 +82,12 @@ TEST(Memory, GenericAddressesReachEachSpace) {
              [](unsigned t) { return t + 5; });
 }
 
+TEST(Memory, AnOffsetBringsBackABaseThatIsBelowZero) {
+  expectEach({R"(.local .align 4 .b8 mine[8]; mov.u32 %r1, mine; st.local.u32 [%r1+4], %t;
+                 sub.u32 %r1, %r1, 12; ld.local.u32 %r0, [%r1+16];)"},
+             [](unsigned t) { return t; });
+}
+
 TEST(Memory, AtomicsCountAcrossBlocks) {
   Words out = outputOf({"ld.param.u64 %d1, [in]; atom.global.add.u64 %d2, [%d1], 1;"
                         "st.global.u64 [%out], %d2;",
