@@ -78,7 +78,11 @@ SharedMemory::Buffer &SharedMemory::bufferOf(const Tile &view) {
   return found->second;
 }
 
-void SharedMemory::deallocate(const Tile &view) { bufferOf(view).isLive = false; }
+void SharedMemory::deallocate(const Tile &view) {
+  // It lowers to nothing, so freeing a buffer twice does no harm.
+  auto found = buffers.find(view.bits[0] >> indexBits);
+  (found == buffers.end() ? bufferOf(view) : found->second).isLive = false;
+}
 
 void SharedMemory::record(Buffer &buffer, const Tile &view, bool writes, Timing timing) {
   if (!frame.run.options.checked)

@@ -56,8 +56,11 @@ TRISECT_INLINE FloatRange maxNumberRange(const FloatRange &a, const FloatRange &
 TRISECT_INLINE FloatRange unroundedProduct(const FloatRange &a, const FloatRange &b,
                                            const FloatFormat &format) {
   FloatRange product = multiply(a, b);
+  // What a smaller product loses may itself underflow, and so look like nothing.
+  constexpr double leastTelling = 0x1p-968;
   bool isExact =
-      format != fp64 || (a.isPoint() && b.isPoint() && std::fma(a.low, b.low, -product.low) == 0);
+      format != fp64 || (a.isPoint() && b.isPoint() && std::fma(a.low, b.low, -product.low) == 0 &&
+                         (std::abs(product.low) >= leastTelling || a.low == 0 || b.low == 0));
   return isExact ? product : detail::unpacked(widened(product, fp64, 1));
 }
 

@@ -91,6 +91,17 @@
 %r = arith.subf %p, %c : f32
 // EXPECT %r : f32 = 0..1
 
+// TEST a_fused_product_that_underflows_keeps_its_sign
+// LET %a : f64 = -1e-200
+// LET %b : f64 = 1e-200
+// LET %zero : f64 = 0
+%p = arith.mulf %a, %b : f64
+%r = arith.addf %p, %zero : f64
+%bits = arith.bitcast %r : f64 to i64
+// LET %none : i64 = 0
+%isNegative = arith.cmpi slt, %bits, %none : i64
+// EXPECT %isNegative : i1 = any
+
 // TEST separate_additions_keep_their_order
 // LET %big : f32 = 1e8
 // LET %one : f32 = 1

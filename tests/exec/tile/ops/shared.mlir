@@ -68,6 +68,13 @@ ttg.local_scatter %buffer[%picks], %picks {axis = 0 : i32} : !four, tensor<2xi32
 // EXPECT %r : 2xi32 = 0 0
 // FAULT an undefined value is stored
 
+// TEST freeing_twice_is_harmless
+%buffer = ttg.local_alloc : () -> !two
+ttg.local_dealloc %buffer : !two
+ttg.local_dealloc %buffer : !two
+// LET %after : i32 = 1
+// EXPECT %after : i32 = 1
+
 // TEST use_after_free
 %buffer = ttg.local_alloc : () -> !two
 ttg.local_dealloc %buffer : !two
