@@ -1,20 +1,17 @@
 #pragma once
 
 #include "reducer/ir/Program.h"
-#include "support/Error.h"
 #include "support/Files.h"
 
 #include <algorithm>
 
 namespace trisect::reducer {
 
-/// Throws Unsupported if the text has one of the characters that stand for holes in an operation's.
-inline void requireNoHoles(const NamedText &ir) {
-  size_t at = ir.text.find_first_of({operandHole, successorHole, resultHole});
-  if (at == std::string::npos)
-    return;
-  auto line = static_cast<int>(std::count(ir.text.begin(), ir.text.begin() + at, '\n')) + 1;
-  throw Unsupported({ir.name, line}, "a control character");
+/// Valid IR has the characters that stand for holes only in comments and strings.
+inline NamedText withoutHoles(NamedText ir) {
+  for (char hole : {operandHole, successorHole, resultHole})
+    std::ranges::replace(ir.text, hole, ' ');
+  return ir;
 }
 
 } // namespace trisect::reducer

@@ -42,8 +42,7 @@ Value addressFor(const Builder &at, const std::string &type, Value base, bool is
 class LlvmLanguage final : public Language {
 public:
   Program read(const NamedText &ir, const std::string &kernel) const override {
-    requireNoHoles(ir);
-    return readLlvm(ir, kernel);
+    return readLlvm(withoutHoles(ir), kernel);
   }
   std::string print(const Program &program) const override { return printLlvm(program); }
 

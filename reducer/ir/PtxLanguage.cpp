@@ -172,8 +172,7 @@ Value addressFor(const Builder &at, const std::string &type, Value parameter, bo
 class PtxLanguage final : public Language {
 public:
   Program read(const NamedText &ir, const std::string &kernel) const override {
-    requireNoHoles(ir);
-    return Reader(ir, kernel).program;
+    return Reader(withoutHoles(ir), kernel).program;
   }
 
   std::string print(const Program &program) const override {

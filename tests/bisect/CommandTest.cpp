@@ -99,7 +99,7 @@ TEST_F(BisectCommand, BlamesThePtxasThatCrashes) {
   addAssemblers({"1"}, "for last; do :; done; echo cubin > $last");
   addAssemblers({"2"}, "kill -SEGV $$");
   EXPECT_THAT(run({centerRows, "--ptxas", "ptxas-1,ptxas-2"}),
-              ends(0, "It caused the fault, in ptxas"));
+              ends(0, "ptxas-2 caused the fault, in ptxas"));
 }
 
 TEST_F(BisectCommand, RepeatsAFlakyTestAndStatesItsConfidence) {

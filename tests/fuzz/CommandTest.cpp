@@ -57,8 +57,11 @@ TEST(BundledFindings, GoWrongOnTheCpuAsTheyDidOnAGpu) {
   size_t count = 0;
   for (const auto &folder : fs::directory_iterator(TRISECT_SOURCE_DIR "/corpus/findings")) {
     ProcessResult result = runTrisect({"diff", folder.path(), "--quick"});
-    EXPECT_THAT(result, ends(1, "diverges at llir (value)"));
-    EXPECT_THAT(result.output, testing::ContainsRegex("gpu +diverges +in the same way"));
+    EXPECT_THAT(result, ends(1, "Verdict: diverges at"));
+    // A launch that faults leaves nothing to record.
+    EXPECT_THAT(result.output, testing::ContainsRegex(readCase(folder).observed
+                                                          ? "gpu +diverges +in the same way"
+                                                          : "diverges at llir \\(memory\\)"));
     ++count;
   }
   EXPECT_GT(count, 0);

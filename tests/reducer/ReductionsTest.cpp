@@ -336,10 +336,10 @@ TEST(Search, ReducesPtx) {
   EXPECT_LE(ptx->countOperations(reduced.program), 10);
 }
 
-TEST(Languages, RefuseTheCharactersThatStandForHoles) {
-  for (auto make : {makeLlvmLanguage, makePtxLanguage})
-    EXPECT_THAT([&] { make()->read({"k", "\nmov.u16 \3, 0;"}, "k"); },
-                testing::ThrowsMessage<Unsupported>(HasSubstr("k:2: a control character")));
+TEST(Languages, TakeNoCharacterOfTheUsersForAHole) {
+  NamedText ir{"k", "define void @k() {\n  call void asm \"// \1\2\3\", \"\"()\n  ret void\n}\n"};
+  auto language = makeLlvmLanguage();
+  EXPECT_THAT(language->print(language->read(ir, "k")), HasSubstr("asm \"//    \""));
 }
 
 } // namespace
