@@ -1,0 +1,186 @@
+# Triton 3.9.0, sm_80: diverges at llir (value)
+# output: 6 of 8 elements; output[1,0,0] is 49, expected 17
+#
+# The script needs a GPU, and exits with 1 if it sees the bug.
+from __future__ import annotations
+
+import ctypes
+import inspect
+import os
+import re
+import signal
+import sys
+import tempfile
+from math import inf, nan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+TEXT = '''\
+#blocked = #ttg.blocked<{sizePerThread = [1, 1, 1], threadsPerWarp = [16, 2, 1], warpsPerCTA = [1, 1, 1], order = [2, 1, 0]}>
+#blocked1 = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [1], order = [0]}>
+#mma = #ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [1, 1, 1], instrShape = [1, 16, 8]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 1 : i32, ttg.target = "cuda:80", "ttg.threads-per-warp" = 32 : i32} {
+  tt.func public @kernel(%arg0: !tt.ptr<f32>) {
+    %cst = arith.constant dense<1.000000e+00> : tensor<4x2x16xf16, #ttg.dot_op<{opIdx = 0, parent = #mma, kWidth = 2}>>
+    %cst_0 = arith.constant dense<1.000000e+00> : tensor<4x16x1xf16, #ttg.dot_op<{opIdx = 1, parent = #mma, kWidth = 2}>>
+    %cst_1 = arith.constant dense<1.000000e+00> : tensor<4x2x1xf32, #mma>
+    %0 = tt.dot %cst, %cst_0, %cst_1, inputPrecision = tf32 : tensor<4x2x16xf16, #ttg.dot_op<{opIdx = 0, parent = #mma, kWidth = 2}>> * tensor<4x16x1xf16, #ttg.dot_op<{opIdx = 1, parent = #mma, kWidth = 2}>> -> tensor<4x2x1xf32, #mma>
+    %1 = ttg.convert_layout %0 : tensor<4x2x1xf32, #mma> -> tensor<4x2x1xf32, #blocked>
+    %2 = tt.reshape %1 : tensor<4x2x1xf32, #blocked> -> tensor<8xf32, #blocked1>
+    %3 = tt.make_range {end = 8 : i32, start = 0 : i32} : tensor<8xi32, #blocked1>
+    %4 = tt.splat %arg0 : !tt.ptr<f32> -> tensor<8x!tt.ptr<f32>, #blocked1>
+    %5 = tt.addptr %4, %3 : tensor<8x!tt.ptr<f32>, #blocked1>, tensor<8xi32, #blocked1>
+    tt.store %5, %2 : tensor<8x!tt.ptr<f32>, #blocked1>
+    tt.return
+  }
+}
+'''
+CAPABILITY = 80
+STAGE = "ttgir"
+OPTIONS = {"num_warps": 1}
+KERNEL = "kernel"
+GRID = (1, 1, 1)
+WARPS = 1
+BUFFERS = {
+    "output": np.zeros(8, "float32"),
+}
+# A pointer is a buffer and an offset in bytes.
+ARGUMENTS = [("output", 0)]
+SMALL_FLOATS = {}
+# The least and the greatest that each element may be.
+EXPECTED = {
+    "output": (np.full(8, 17, "float32"),) * 2,
+}
+
+
+def compile_with_triton() -> tuple[dict[str, Any], dict[str, Any]]:
+    """Runs Triton's own steps from STAGE on; triton.compile takes only some stages."""
+    from triton._C.libtriton import ir
+    from triton.compiler import compiler
+
+    target = compiler.GPUTarget("cuda", CAPABILITY, 32)
+    backend = compiler.make_backend(target)
+    options = backend.parse_options(OPTIONS)
+    steps: dict[str, Any] = {}
+    if "language" in inspect.signature(backend.add_stages).parameters:
+        is_gluon = STAGE == "source" and "num-warps" in TEXT
+        backend.add_stages(steps, options, compiler.Language["GLUON" if is_gluon else "TRITON"])
+    else:
+        backend.add_stages(steps, options)
+
+    current: Any = TEXT
+    if STAGE not in ("llir", "ptx"):
+        context = ir.context()
+        ir.load_dialects(context)
+        backend.load_dialects(context)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "kernel.mlir").write_text(TEXT)
+            current = ir.parse_mlir_module(os.path.join(folder, "kernel.mlir"), context)
+        current.context = context
+
+    made = {STAGE: current}
+    metadata = {"target": target, **vars(options)}
+    order = ["source", "ttir", "ttgir", "llir", "ptx", "cubin"]
+    for name in order[order.index(STAGE) + 1 :]:
+        if name in steps:
+            current = made[name] = steps[name](current, metadata)
+    return made, metadata
+
+
+def cuda(name: str, *arguments: Any) -> None:
+    driver = ctypes.CDLL("libcuda.so.1")
+    if status := getattr(driver, name)(*arguments):
+        text = ctypes.c_char_p()
+        driver.cuGetErrorName(status, ctypes.byref(text))
+        # A kernel's fault is reported by the first call that waits for it.
+        print(f"{name}: {(text.value or b'failed').decode()}", file=sys.stderr)
+        sys.exit(1 if name == "cuCtxSynchronize" else 2)
+
+
+def launch(ptx: str, cubin: bytes | None, shared: int, scratch: int) -> dict[str, Any]:
+    """Returns the buffers after one launch, through the CUDA driver."""
+    ref, address, size = ctypes.byref, ctypes.c_uint64, ctypes.c_size_t
+    context, module, function = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
+    major = ctypes.c_int()
+    cuda("cuInit", 0)
+    cuda("cuDevicePrimaryCtxRetain", ref(context), 0)
+    cuda("cuCtxSetCurrent", context)
+    cuda("cuDeviceGetAttribute", ref(major), 75, 0)
+    # A cubin runs only on its own generation; the driver assembles PTX for a later one.
+    image = cubin if cubin and major.value == CAPABILITY // 10 else ptx.encode()
+    cuda("cuModuleLoadData", ref(module), image)
+    cuda("cuModuleGetFunction", ref(function), module, KERNEL.encode())
+    cuda("cuFuncSetAttribute", function, 8, shared)  # the most dynamic shared memory
+
+    margin = np.full(4096, 0xA5, np.uint8)  # on each side of a buffer, to catch a stray write
+    hosts = {name: np.r_[margin, array.view(np.uint8), margin] for name, array in BUFFERS.items()}
+    hosts[""] = np.zeros(2 * margin.size + scratch * int(np.prod(GRID)), np.uint8)
+    devices = {name: address() for name in hosts}
+    for name, host in hosts.items():
+        cuda("cuMemAlloc_v2", ref(devices[name]), size(host.size))
+        cuda("cuMemcpyHtoD_v2", devices[name], ctypes.c_void_p(host.ctypes.data), size(host.size))
+
+    # Triton appends up to two pointers of its own. The driver reads no more than there are.
+    values = [
+        np.array(devices[a[0]].value + margin.size + a[1] if isinstance(a, tuple) else a)
+        for a in [*ARGUMENTS, ("", 0), ("", 0)]
+    ]
+    pointers = (ctypes.c_void_p * len(values))(*(value.ctypes.data for value in values))
+    cuda("cuLaunchKernel", function, *GRID, WARPS * 32, 1, 1, shared, None, pointers, None)
+    cuda("cuCtxSynchronize")
+
+    results = {}
+    for name, array in BUFFERS.items():
+        host = hosts[name]
+        cuda("cuMemcpyDtoH_v2", ctypes.c_void_p(host.ctypes.data), devices[name], size(host.size))
+        if (host[: margin.size] != margin).any() or (host[-margin.size :] != margin).any():
+            sys.exit(f"BUG: the kernel wrote outside {name}")
+        results[name] = host[margin.size : -margin.size].view(array.dtype)
+    return results
+
+
+def numbers(name: str, array: Any) -> Any:
+    """NumPy has no bf16 or fp8, so those are held as their bits."""
+    if name not in SMALL_FLOATS:
+        return array.astype(np.float64) if array.dtype.kind == "f" else array
+    fraction_bits, bias, largest = SMALL_FLOATS[name]
+    sign, rest = np.divmod(array.astype(np.int64), 1 << (8 * array.itemsize - 1))
+    exponent, fraction = np.divmod(rest, 1 << fraction_bits)
+    fraction += np.where(exponent > 0, 1 << fraction_bits, 0)
+    value = np.ldexp(fraction.astype(np.float64), np.maximum(exponent, 1) - bias - fraction_bits)
+    value = np.where(rest <= largest, value, np.where(rest % (1 << fraction_bits), nan, inf))
+    return np.where(sign, -value, value)
+
+
+def ordered(array: Any) -> Any:
+    """Integers in the order of the numbers, with -0 below +0."""
+    if array.dtype.kind != "f":
+        return array
+    bits = array.view(np.int64)
+    return bits ^ (bits >> 63 & 2**63 - 1)
+
+
+def check(results: dict[str, Any]) -> None:
+    wrong = 0
+    for name, ends in EXPECTED.items():
+        got, low, high = (numbers(name, array) for array in (results[name], *ends))
+        is_right = (ordered(low) <= ordered(got)) & (ordered(got) <= ordered(high))
+        is_right |= np.isnan(got) & np.isnan(low) | (low == -inf) & (high == inf)
+        places = np.flatnonzero(~is_right)
+        wrong += len(places)
+        for i in places[:8]:
+            expected = f"{low[i]} to {high[i]}" if low[i] < high[i] else low[i]
+            print(f"{name}[{i}] is {got[i]}, expected {expected}")
+    if wrong:
+        sys.exit(f"BUG: {wrong} wrong element{'s' * (wrong > 1)}")
+
+
+made, metadata = compile_with_triton()
+ptx, cubin = made["ptx"], made["cubin"]
+signal.alarm(60)  # in case it hangs
+for _ in range(20):  # in case it fails only sometimes
+    check(launch(ptx, cubin, metadata.get("shared", 32), metadata.get("global_scratch_size", 0)))
+print("Every output is as expected.")
