@@ -185,6 +185,21 @@ TEST_F(ReduceWithLlc, ShrinksAMiscompile) {
   EXPECT_TRUE(passes("llc-19"));
 }
 
+TEST_F(ReduceWithLlc, KeepsTheFaultWhenTheOpMayChange) {
+  std::string kase = smallCase();
+  Case withData = readCase(kase);
+  Array ones = Array::zeros(ScalarType::F16, {2});
+  for (size_t i = 0; i < ones.size(); ++i)
+    ones.setBits(i, fp16.encode(1));
+  withData.arguments[0].data = std::make_shared<Array>(std::move(ones));
+  writeCase(folder.path() / "ones", withData);
+  std::string llc = llcThat("text=$(printf %s \"$text\" | sed s/fadd/fsub/)");
+  llvm::json::Object result = reduceToJson(folder.path() / "ones", {"--llc", llc, "--any-op"});
+  EXPECT_LE(result.getInteger("after"), result.getInteger("before"));
+  EXPECT_THAT(runTrisect({"diff", out, "--llc", llc}), ends(1, "diverges at ptx (value)"));
+  EXPECT_THAT(runTrisect({"diff", out, "--llc", "llc-19"}), ends(0, "agrees"));
+}
+
 TEST_F(ReduceWithLlc, StopsInTimeWithAWholeCase) {
   std::vector<std::string> flags{"--llc", "llc-16", "--time", "0.001"};
   EXPECT_EQ(reduceToJson(bundledCase("center-rows"), flags)["status"], "out-of-time");

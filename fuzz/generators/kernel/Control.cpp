@@ -130,7 +130,8 @@ bool writeBranch(KernelWriter &py, const Tile &tile) {
   if (const Index &pid = py.counters.front();
       py.depth == 0 && pid.high > 0 && py.random.chance(25)) {
     py.cover("return", tile);
-    py.block(fmt::format("if {} == {}:", pid.text, spelled(py, pid.high)), [&] { py.line("return"); });
+    py.block(fmt::format("if {} == {}:", pid.text, spelled(py, pid.high)),
+             [&] { py.line("return"); });
     return true;
   }
   py.cover("if", tile);
