@@ -87,7 +87,7 @@ TEST(PartialGrid, WhatOtherBlocksAlsoWriteIsNoFinding) {
   const std::string adds = ofItsBlock + "%old = tt.atomic_rmw fadd, acq_rel, gpu, %y, %own : "
                                         "(!tt.ptr<f32>, f32) -> f32\n",
                     stores = ofItsBlock + "tt.store %y, %own : !tt.ptr<f32>";
-  for (auto [body, answer] : {std::pair{adds, 10.0}, {stores, 4.0}}) {
+  for (const auto &[body, answer] : {std::pair{adds, 10.0}, {stores, 4.0}}) {
     Case kase = caseOf({body, body});
     EXPECT_EQ(diffPart(kase, "1").verdict, Verdict::Agree);
     kase.observed = {"", firstOfY({answer})};
