@@ -197,7 +197,9 @@ bool writeAtomic(KernelWriter &py, const Tile &tile) {
   Random &random = py.random;
   if (!hasRoomFor(py, tile) || (bitWidth(tile.type) < 32 && tile.type != F16))
     return false;
-  std::string name = tile.type == F16     ? "add"
+  // Older front ends make max and min of two masked atomics, and a NaN passes neither mask.
+  bool onlyAdds = tile.type == F16 || (isFloat(tile.type) && py.hasSpecialValues);
+  std::string name = onlyAdds             ? "add"
                      : isFloat(tile.type) ? random.pick({"add", "add", "max", "min"})
                                           : random.pick({"add", "max", "min", "and", "or", "xor"});
   // Floats with either sign, or NaN, don't commute under the integer atomics that make max and min.
