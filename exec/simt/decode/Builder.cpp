@@ -213,7 +213,8 @@ void Builder::removeDeadCode() {
   std::vector<Instruction> &code = program->code;
   std::vector<uint32_t> reads(registers.size());
   for (const Instruction &instruction : code) {
-    reads[instruction.guard.index] += instruction.guarded;
+    if (instruction.guarded)
+      ++reads[instruction.guard.index];
     for (Reg reg : instruction.sources())
       ++reads[reg.index];
   }
