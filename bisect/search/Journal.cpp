@@ -56,11 +56,14 @@ void Journal::load() {
   const json::Object *object = value ? value->getAsObject() : nullptr;
   if (!object || object->getInteger("format") != formatVersion)
     throw unreadable;
-  if (object->getBoolean("finished") == true || object->getString("question") != question)
+  if (object->getBoolean("finished") == true)
     return;
   json::Path::Root root;
   if (!object->get("steps") || !json::fromJSON(*object->get("steps"), entries, root))
     throw unreadable;
+  if (!entries.empty() && object->getString("question") != question)
+    throw BadInput({home}, "this holds an unfinished bisection of something else, or with another "
+                           "test: name another folder, or give --restart");
 }
 
 void Journal::save(bool isFinished) const {

@@ -177,7 +177,9 @@ TEST_F(Searching, ResumesOnlyAnUnfinishedRunOfTheSameQuestion) {
   };
   EXPECT_EQ(callsAfterAKill("same"), 2);
   EXPECT_EQ(std::ranges::count_if(result.steps, &Step::isResumed), 4);
-  EXPECT_EQ(callsAfterAKill("another"), 6);
+  EXPECT_THROW(callsAfterAKill("another"), BadInput);
+  EXPECT_EQ(Journal(folder.path() / "run", "same", false).size(), 4);
+  EXPECT_EQ(Journal(folder.path() / "run", "another", true).size(), 0);
 }
 
 TEST_F(Searching, KeepsOutOfFoldersThatAreNotItsOwn) {
