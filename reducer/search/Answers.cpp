@@ -34,17 +34,19 @@ Answers::Answers(fs::path file) : file(std::move(file)) {
   for (llvm::StringRef line : llvm::split(text, '\n'))
     // A kill may have cut the last line short.
     if (auto [digest, answer] = line.split(' '); answer == "yes" || answer == "no")
-      known[digest.str()] = answer == "yes";
+      stored[digest.str()] = answer == "yes";
   stream.open(this->file, std::ios::app);
 }
 
 std::optional<bool> Answers::find(const std::string &digest) const {
-  auto answer = known.find(digest);
-  return answer == known.end() ? std::nullopt : std::optional(answer->second);
+  for (const auto *answers : {&added, &stored})
+    if (auto answer = answers->find(digest); answer != answers->end())
+      return answer->second;
+  return std::nullopt;
 }
 
 void Answers::add(const std::string &digest, bool answer) {
-  known[digest] = answer;
+  added[digest] = answer;
   if (!file.empty() && !(stream << '\n' << digest << (answer ? " yes" : " no") << std::flush))
     throw BadInput({file}, "can't write to it");
 }

@@ -17,12 +17,15 @@ public:
   explicit Answers(fs::path file);
 
   std::optional<bool> find(const std::string &digest) const;
+  /// Whether an earlier run gave this answer.
+  bool wasStored(const std::string &digest) const { return stored.contains(digest); }
+  bool hasStored() const { return !stored.empty(); }
   void add(const std::string &digest, bool answer);
 
 private:
   fs::path file;
   std::ofstream stream;
-  std::map<std::string, bool> known;
+  std::map<std::string, bool> stored, added;
 };
 
 } // namespace trisect::reducer

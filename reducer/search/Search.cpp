@@ -48,12 +48,17 @@ std::optional<Search::Candidate> Search::make(const Reduction &reduction,
   return candidate.size < best.size ? std::optional(std::move(candidate)) : std::nullopt;
 }
 
+bool Search::use(const std::string &digest) {
+  used.insert(digest);
+  usedNewAnswer |= !answers.wasStored(digest);
+  return *answers.find(digest);
+}
+
 bool Search::isConfirmed(const Candidate &candidate) {
   std::string digest = candidate.digest + "!";
-  used.insert(digest);
   if (!answers.find(digest))
     answers.add(digest, hooks.confirm(candidate.kase));
-  return *answers.find(digest);
+  return use(digest);
 }
 
 void Search::settle() {
@@ -81,7 +86,7 @@ bool Search::adopt(Candidate candidate) {
 
 std::optional<size_t> Search::adoptFirst(const Reduction &reduction,
                                          std::span<const Choices> trials) {
-  for (size_t next = 0; next < trials.size() && !hooks.isOutOfTime();) {
+  for (size_t next = 0; next < trials.size() && !isOutOfTime();) {
     hooks.report(reduction.name, best.size.operations, tests());
     std::vector<std::pair<size_t, Candidate>> batch;
     std::vector<size_t> unknown;
@@ -104,11 +109,9 @@ std::optional<size_t> Search::adoptFirst(const Reduction &reduction,
     for (size_t index = 0; index < unknown.size(); ++index)
       answers.add(batch[unknown[index]].second.digest, fails[index]);
 
-    for (auto &[place, candidate] : batch) {
-      used.insert(candidate.digest);
-      if (*answers.find(candidate.digest) && adopt(std::move(candidate)))
+    for (auto &[place, candidate] : batch)
+      if (use(candidate.digest) && adopt(std::move(candidate)))
         return place;
-    }
   }
   return std::nullopt;
 }
@@ -137,7 +140,7 @@ void Search::tryBestFirst(const Reduction &reduction) {
   std::vector<std::pair<Size, Choice>> ranked;
   for (Choice choice : choicesOf(reduction))
     if (std::optional<Candidate> candidate =
-            hooks.isOutOfTime() ? std::nullopt : make(reduction, {&choice, 1}))
+            isOutOfTime() ? std::nullopt : make(reduction, {&choice, 1}))
       ranked.emplace_back(candidate->size, choice);
   std::ranges::sort(ranked);
   std::vector<Choices> trials;
@@ -150,7 +153,7 @@ void Search::tryBestFirst(const Reduction &reduction) {
 
 bool Search::runReduction(const Reduction &reduction) {
   auto spent = spentAt.find(&reduction);
-  if (hooks.isOutOfTime() || (spent != spentAt.end() && spent->second == best.size))
+  if (isOutOfTime() || (spent != spentAt.end() && spent->second == best.size))
     return false;
   Size before = best.size;
   bool wasCareful = confirmsEveryStep;
@@ -181,7 +184,7 @@ bool Search::run() {
   while (runPhase(Phase::Launch) && runPhase(Phase::Code)) {
   }
   runPhase(Phase::Data);
-  return !hooks.isOutOfTime();
+  return !isOutOfTime();
 }
 
 } // namespace trisect::reducer

@@ -37,6 +37,10 @@ public:
   /// The answers that were used, whether or not they had to be asked for again.
   size_t tests() const { return used.size(); }
 
+  /// Whether every answer so far is an earlier run's. Until then the time can't run out, or a
+  /// resumed search could end behind the one that it resumes.
+  bool isCatchingUp() const { return answers.hasStored() && !usedNewAnswer; }
+
   const Recorded *recorded(Value value) override;
 
 private:
@@ -49,6 +53,9 @@ private:
   using Choices = std::vector<Choice>;
 
   static Candidate measure(Draft draft);
+  bool isOutOfTime() const { return !isCatchingUp() && hooks.isOutOfTime(); }
+  /// The answer must be known.
+  bool use(const std::string &digest);
   Choices choicesOf(const Reduction &reduction);
   /// Nothing unless it is smaller than the best.
   std::optional<Candidate> make(const Reduction &reduction, std::span<const Choice> choices);
@@ -75,7 +82,7 @@ private:
   /// The size of the best when each reduction last ended.
   std::map<const Reduction *, Size> spentAt;
   unsigned unconfirmedSteps = 0;
-  bool confirmsEveryStep = false;
+  bool confirmsEveryStep = false, usedNewAnswer = false;
 };
 
 } // namespace trisect::reducer
