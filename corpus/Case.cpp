@@ -1,7 +1,7 @@
 #include "corpus/Case.h"
 
 #include <fmt/ranges.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace trisect {
 namespace {
@@ -44,6 +44,23 @@ unsigned Case::numWarps() const {
 }
 
 unsigned Case::computeCapability() const { return parseTarget(target).value(); }
+
+bool Case::fusesMultiplyAdd() const {
+  auto option = options.find("enable_fp_fusion");
+  return option == options.end() || option->second != "false";
+}
+
+std::optional<Dim3> parseGrid(std::string_view text, char separator) {
+  Dim3 grid{1, 1, 1};
+  size_t axis = 0;
+  for (llvm::StringRef side : llvm::split(text, separator)) {
+    if (axis == grid.size() || side.trim().getAsInteger(10, grid[axis]) ||
+        grid[axis] > largestGrid[axis])
+      return std::nullopt;
+    ++axis;
+  }
+  return axis ? std::optional(grid) : std::nullopt;
+}
 
 std::optional<unsigned> parseTarget(std::string_view target) {
   llvm::StringRef rest = target;

@@ -1,8 +1,8 @@
 // One kernel launch, held in memory. docs/cases.md describes the folder that stores it.
 #pragma once
 
+#include "corpus/CompileFailure.h"
 #include "corpus/Npy.h"
-#include "corpus/Stage.h"
 
 #include <map>
 #include <memory>
@@ -80,6 +80,8 @@ struct Compiled {
   /// One for each descriptor argument, where the target has a TMA unit.
   std::vector<TensorMapLayout> tensorMaps;
   std::map<Stage, NamedText> stages;
+  /// Why the stages end where they do. Without it, those before a crash would agree.
+  std::optional<CompileFailure> failure;
 };
 
 /// What a GPU left in the buffers that it changed.
@@ -115,15 +117,27 @@ struct Case {
   unsigned numWarps() const;
   /// 90 for `sm_90` and `sm_90a`.
   unsigned computeCapability() const;
+  /// Whether the options let a multiply and an add become one instruction.
+  bool fusesMultiplyAdd() const;
 };
 
 /// The number in a target's name, or nothing if the name is not like `sm_80` or `sm_90a`.
 std::optional<unsigned> parseTarget(std::string_view target);
 
+/// CUDA's limits.
+inline constexpr Dim3 largestGrid{INT32_MAX, UINT16_MAX, UINT16_MAX};
+
+/// One to three sides, with the separator between them. Nothing if no GPU has such a grid.
+std::optional<Dim3> parseGrid(std::string_view text, char separator);
+
 /// Reads the folder that holds a case.json. Throws BadInput, naming the file, place and cause.
-Case readCase(const fs::path &folder);
+Case readCase(const fs::path &folder, std::vector<fs::path> *filesRead = nullptr);
 
 /// Writes case.json last, so a folder that has one is whole.
 void writeCase(const fs::path &folder, const Case &kase);
+
+/// What the folder now holds under the names that trisect gives to a case's files, and to the
+/// reports beside them. case.json comes first.
+std::vector<fs::path> entriesOfCase(const fs::path &folder);
 
 } // namespace trisect

@@ -68,7 +68,8 @@ void readDescriptor(const JsonField &field, Argument &argument) {
 
 class CaseReader {
 public:
-  explicit CaseReader(const fs::path &folder) : folder(folder) {}
+  CaseReader(const fs::path &folder, std::vector<fs::path> &filesRead)
+      : folder(folder), filesRead(filesRead) {}
 
   Case read(const JsonField &root) {
     if (int64_t format = root["format"].integer(1); format > caseFormatVersion)
@@ -116,7 +117,7 @@ private:
       field.fail(fmt::format("the path '{}' leaves the case's folder", field.text()));
     if (!fs::is_regular_file(folder / relative, error))
       field.fail(fmt::format("there is no file '{}' in the case's folder", field.text()));
-    return folder / relative;
+    return filesRead.emplace_back(folder / relative);
   }
 
   NamedText readText(const JsonField &field) const {
@@ -129,7 +130,7 @@ private:
       field.fail("a grid has one to three sides");
     Dim3 grid{1, 1, 1};
     for (size_t axis = 0; axis < sides.size(); ++axis)
-      grid[axis] = sides[axis].integer(0, axis == 0 ? INT32_MAX : UINT16_MAX);
+      grid[axis] = sides[axis].integer(0, largestGrid[axis]);
     return grid;
   }
 
@@ -252,10 +253,27 @@ private:
         file.fail("the stages are source, ttir, ttgir, llir and ptx");
       compiled.stages[*stage] = readText(file);
     }
+    if (auto failure = field.find("failure"))
+      compiled.failure = readFailure(*failure);
     return compiled;
   }
 
+  static CompileFailure readFailure(const JsonField &field) {
+    const auto &kinds = CompileFailure::kindNames;
+    const auto *kind = std::ranges::find(kinds, field["kind"].text());
+    field["kind"].require(kind != kinds.end(), R"("crash", "rejected" or "unreadable")");
+    std::optional<Stage> stage = parseStage(field["stage"].text());
+    field["stage"].require(stage.has_value(), "the name of a stage");
+    CompileFailure failure{static_cast<CompileFailure::Kind>(kind - kinds.begin()), *stage,
+                           field["pass"].text(), field["message"].text(), field["gist"].text()};
+    if (auto where = field.find("where"))
+      failure.where = {(*where)["file"].text(),
+                       static_cast<int>((*where)["line"].integer(0, INT32_MAX))};
+    return failure;
+  }
+
   fs::path folder;
+  std::vector<fs::path> &filesRead;
   std::set<std::string> names;
   NamedArrays owners;
   /// Checked last, since a view may come before its owner.
@@ -277,10 +295,13 @@ JsonField::Json readJsonFile(const std::string &file) {
   }
 }
 
-Case readCase(const fs::path &folder) {
+Case readCase(const fs::path &folder, std::vector<fs::path> *filesRead) {
   std::string file = folder / "case.json";
   JsonField::Json json = readJsonFile(file);
-  Case kase = CaseReader(folder).read({json, file});
+  std::vector<fs::path> files{file};
+  Case kase = CaseReader(folder, files).read({json, file});
+  if (filesRead)
+    *filesRead = std::move(files);
   kase.origin = file;
   return kase;
 }

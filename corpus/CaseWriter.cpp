@@ -1,6 +1,8 @@
 #include "corpus/Case.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Regex.h>
 #include <nlohmann/json.hpp>
 
 namespace trisect {
@@ -15,6 +17,17 @@ Json scalarValue(const Argument &argument) {
     return argument.bits;
   double value = formatOf(argument.type).decode(argument.bits);
   return std::isfinite(value) ? Json(value) : Json(formatScalar(argument.type, argument.bits));
+}
+
+Json jsonOf(const CompileFailure &failure) {
+  Json json{{"kind", CompileFailure::kindNames[static_cast<size_t>(failure.kind)]},
+            {"stage", nameOf(failure.stage)},
+            {"pass", failure.pass},
+            {"message", failure.message},
+            {"gist", failure.gist}};
+  if (!failure.where.file.empty())
+    json["where"] = {{"file", failure.where.file}, {"line", failure.where.line}};
+  return json;
 }
 
 /// Writes the files that case.json names, while making their part of it.
@@ -32,7 +45,7 @@ public:
     for (const auto &[name, value] : kase.options)
       json["options"][name] = Json::parse(value);
     json["args"] = writeArguments(kase.arguments);
-    if (!kase.compiled.stages.empty())
+    if (!kase.compiled.stages.empty() || kase.compiled.failure)
       json["compiled"] = writeCompiled(kase.compiled);
     if (kase.observed)
       json["observed"] = {{"device", kase.observed->device},
@@ -108,10 +121,13 @@ private:
     json["global_scratch_size"] = compiled.globalScratchBytes;
     for (const TensorMapLayout &map : compiled.tensorMaps)
       json["tensor_maps"].push_back({{"swizzle", map.swizzleBytes}, {"box", map.box}});
+    json["stages"] = Json::object();
     for (const auto &[stage, ir] : compiled.stages) {
       std::string name(nameOf(stage));
       json["stages"][name] = writeText("kernel." + name, ir.text);
     }
+    if (compiled.failure)
+      json["failure"] = jsonOf(*compiled.failure);
     return json;
   }
 
@@ -121,7 +137,25 @@ private:
 } // namespace
 
 void writeCase(const fs::path &folder, const Case &kase) {
-  writeFile(folder / "case.json", CaseWriter(folder).write(kase).dump(1) + "\n");
+  if (!llvm::json::isUTF8(kase.kernel))
+    throw BadInput({kase.origin}, "the kernel's name is not UTF-8, so no case.json can hold it");
+  // What a tool said as it failed may be any bytes.
+  writeFile(folder / "case.json",
+            CaseWriter(folder).write(kase).dump(1, ' ', false, Json::error_handler_t::replace) +
+                "\n");
+}
+
+std::vector<fs::path> entriesOfCase(const fs::path &folder) {
+  static const llvm::Regex ours(
+      fmt::format(R"(^(case\.json|inputs|gpu|expect|report\.md|repro\.py|kernel\.(py|{})|)"
+                  R"((repro|after|before(-.*)?)\.(mlir|ll))$)",
+                  fmt::join(stageNames, "|")));
+  std::vector<fs::path> entries;
+  std::error_code missing;
+  for (const fs::directory_entry &entry : fs::directory_iterator(folder, missing))
+    if (std::string name = entry.path().filename(); ours.match(name))
+      entries.insert(name == "case.json" ? entries.begin() : entries.end(), entry);
+  return entries;
 }
 
 } // namespace trisect

@@ -82,6 +82,14 @@ std::string cellOf(const DiffResult &result, Stage stage) {
 
 } // namespace
 
+std::string SideBySide::doubt() const {
+  if (regression || subject.verdict != Verdict::Agree ||
+      exitStatusOf(baseline.verdict) != exitNotJudged)
+    return "";
+  return fmt::format("Accuracy can't be compared, since the baseline is {}: {}",
+                     summaryOf(baseline), lineOf(baseline.message, 1));
+}
+
 bool isLessAccurate(const Accuracy &subject, const Accuracy &baseline) {
   double bitsLost = subject.meanBits - baseline.meanBits;
   // One element's error varies by about a bit with how its roundings happen to fall.
@@ -141,8 +149,14 @@ std::string textReport(const SideBySide &comparison) {
     if (Stage stage = *parseStage(name); subject.outcomeOf(stage) || baseline.outcomeOf(stage))
       text += row(name, cellOf(subject, stage), cellOf(baseline, stage));
   text += fmt::format("\nThe baseline's verdict: {}\n", summaryOf(baseline));
+  if (std::string doubt = comparison.doubt(); !doubt.empty())
+    return text + doubt + "\n";
+  if (!regression && subject.verdict != Verdict::Agree)
+    return text;
   if (!regression)
-    return isFinding(subject.verdict) ? text : text + "No accuracy is lost against it.\n";
+    return text + (isFinding(baseline.verdict)
+                       ? "No accuracy is lost in the stages that it gets right.\n"
+                       : "No accuracy is lost against it.\n");
   text += fmt::format("LESS ACCURATE from {} on{}: {} is off by {}; it was {}\n",
                       nameOf(regression->stage),
                       regression->pass.empty() ? "" : ", in " + regression->pass,

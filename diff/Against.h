@@ -23,6 +23,9 @@ struct Regression {
 struct SideBySide {
   DiffResult subject, baseline;
   std::optional<Regression> regression;
+
+  /// Why nothing can be said of the subject's accuracy, though it agrees. Else empty.
+  std::string doubt() const;
 };
 
 /// Whether the error has grown by more than another order of sums, or chance, would explain.

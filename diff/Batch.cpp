@@ -140,9 +140,13 @@ std::string textReport(const std::vector<BatchEntry> &entries) {
 }
 
 Json jsonReport(const std::vector<BatchEntry> &entries) {
+  std::map<std::string, size_t> verdicts = countVerdicts(entries);
+  for (std::string_view name : verdictNames)
+    verdicts.emplace(name, 0);
+  verdicts.emplace("error", 0);
   Json json{{"format", reportFormatVersion},
             {"cases", entries.size()},
-            {"verdicts", countVerdicts(entries)},
+            {"verdicts", verdicts},
             {"groups", Json::array()},
             {"results", Json::array()}};
   for (const Group &group : groupBySignature(entries)) {

@@ -24,11 +24,10 @@ Verdict verdictOf(const CompileFailure &failure) {
 class Differ {
 public:
   /// `given` has the stages that came from the user, in which invalid text is bad input.
-  Differ(Case kase, std::optional<CompileFailure> failure, const Compiled &given,
-         Toolchain &toolchain, const DiffOptions &options)
+  Differ(Case kase, const Compiled &given, Toolchain &toolchain, const DiffOptions &options)
       : given(given), toolchain(toolchain), options(options) {
     result.kase = std::move(kase);
-    result.compileFailure = std::move(failure);
+    result.compileFailure = result.kase.compiled.failure;
   }
 
   DiffResult run() && {
@@ -60,6 +59,8 @@ public:
     if (result.origin && result.origin->python)
       result.where = result.origin->python->place;
     result.signature = signatureOf(result);
+    // A launch on the GPU runs ptxas, which may fail too.
+    result.kase.compiled.failure = result.compileFailure;
     if (options.keepsOracle)
       result.oracle = reference;
     return std::move(result);
@@ -294,18 +295,22 @@ private:
 } // namespace
 
 DiffResult diff(const Case &kase, Toolchain &toolchain, const DiffOptions &options) {
-  if (!toolchain.options().namesAnything())
-    return Differ(kase, std::nullopt, kase.compiled, toolchain, options).run();
+  if (!toolchain.options().namesAnything()) {
+    DiffResult result = Differ(kase, kase.compiled, toolchain, options).run();
+    if (kase.compiled.failure)
+      result.notes.emplace_back("The compiler's failure is the one that the case recorded: name "
+                                "the tool, as with --triton, to run it again.");
+    return result;
+  }
   CompileResult compiled = toolchain.compile(kase);
   bool startsFromPython = kase.python && (toolchain.options().triton || toolchain.options().target);
-  return Differ(compiled.appliedTo(kase), compiled.failure,
-                startsFromPython ? Compiled() : kase.compiled, toolchain, options)
+  return Differ(compiled.appliedTo(kase), startsFromPython ? Compiled() : kase.compiled, toolchain,
+                options)
       .run();
 }
 
-DiffResult diffCompiled(Case kase, const std::optional<CompileFailure> &failure,
-                        Toolchain &toolchain, const DiffOptions &options) {
-  return Differ(std::move(kase), failure, {}, toolchain, options).run();
+DiffResult diffCompiled(Case kase, Toolchain &toolchain, const DiffOptions &options) {
+  return Differ(std::move(kase), {}, toolchain, options).run();
 }
 
 DiffResult unsupportedResult(const Unsupported &error) {

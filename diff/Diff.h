@@ -97,8 +97,7 @@ DiffResult diff(const Case &kase, Toolchain &toolchain, const DiffOptions &optio
 
 /// The same for what the caller has compiled, as with `Toolchain::compileFrom`. The case's
 /// `observed` counts, if it has one. The toolchain only finds the pass and assembles for the GPU.
-DiffResult diffCompiled(Case kase, const std::optional<CompileFailure> &failure,
-                        Toolchain &toolchain, const DiffOptions &options = {});
+DiffResult diffCompiled(Case kase, Toolchain &toolchain, const DiffOptions &options = {});
 
 /// The result for input that can't be made into a case at all.
 DiffResult unsupportedResult(const Unsupported &error);

@@ -67,6 +67,11 @@ LoadedCase loadBare(const fs::path &origin, const std::vector<fs::path> &files,
   LoadedCase loaded;
   Case &kase = loaded.kase;
   kase.origin = origin;
+  loaded.files = files;
+  if (!metadata.empty())
+    loaded.files.push_back(metadata);
+  for (const auto &[name, file] : choices.data)
+    loaded.files.emplace_back(file);
   std::vector<PastedIr> stages;
   for (const fs::path &file : files) {
     stages.push_back(cleanPasted({file.filename(), readFileUpTo(file, maxTextBytes)}));
@@ -105,18 +110,19 @@ LoadedCase loadFolder(const fs::path &folder, LaunchChoices choices) {
   return loadBare(folder, files, folder / (kernel->first + ".json"), choices);
 }
 
-bool isCase(const fs::path &folder) {
+bool hasCaseFile(const fs::path &folder) {
   std::error_code ignored;
-  return fs::exists(folder / "case.json", ignored) || !findStages(folder).empty();
+  return fs::exists(folder / "case.json", ignored);
 }
 
+/// A stray file of IR must not hide the cases under its folder.
 void collectCases(const fs::path &folder, std::vector<fs::path> &cases) {
   for (const fs::path &entry : entriesOf(folder)) {
     if (!fs::is_directory(entry) || entry.filename().string().starts_with('.'))
       continue;
-    if (isCase(entry))
+    if (hasCaseFile(entry) || !findStages(entry).empty())
       cases.push_back(entry);
-    else if (!fs::is_symlink(entry))
+    if (!hasCaseFile(entry) && !fs::is_symlink(entry))
       collectCases(entry, cases);
   }
 }
@@ -130,19 +136,26 @@ LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices) {
     throw BadInput({path}, error.message());
   if (!isFolder && path.filename() != "case.json")
     return loadBare(path, {path}, {}, choices);
-  if (isFolder && !fs::exists(path / "case.json", error))
+  if (isFolder && !hasCaseFile(path))
     return loadFolder(path, choices);
   if (choices.kernel || choices.grid || !choices.scalars.empty() || !choices.data.empty() ||
       choices.seed)
     throw BadInput({path}, "this case has its own launch: --kernel, --grid, --arg, --data and "
                            "--data-seed are for bare IR");
-  return {readCase(isFolder ? path : path.has_parent_path() ? path.parent_path() : ".")};
+  LoadedCase loaded;
+  loaded.kase = readCase(isFolder                 ? path
+                         : path.has_parent_path() ? path.parent_path()
+                                                  : ".",
+                         &loaded.files);
+  return loaded;
 }
 
 std::vector<fs::path> findCases(const fs::path &path) {
   std::vector<fs::path> cases;
-  if (std::error_code ignored; fs::is_directory(path, ignored) && !isCase(path))
+  if (std::error_code ignored; fs::is_directory(path, ignored) && !hasCaseFile(path))
     collectCases(path, cases);
+  if (!cases.empty() && !findStages(path).empty())
+    cases.insert(cases.begin(), path);
   return cases;
 }
 

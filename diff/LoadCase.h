@@ -23,14 +23,16 @@ struct LoadedCase {
   Case kase;
   /// What was made up, a sentence each. Empty for a folder with a case.json.
   std::vector<std::string> assumptions;
+  /// All that were read.
+  std::vector<fs::path> files;
 };
 
 /// Reads a case's folder, or makes a launch for a file of IR or a folder from Triton's cache or
 /// dump. Throws BadInput, and Unsupported if the IR can't be read far enough to make a launch.
 LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices = {});
 
-/// The cases and the folders from Triton's cache or dump under a folder that is itself neither, in
-/// order of name. Empty for any other path.
+/// The cases and the folders of IR in and under a folder that has no case.json, in order of name.
+/// Empty for any other path, and if there are none under it.
 std::vector<fs::path> findCases(const fs::path &path);
 
 } // namespace trisect

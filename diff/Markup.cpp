@@ -1,16 +1,11 @@
 #include "diff/Markup.h"
 
+#include "support/Words.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 namespace trisect {
-namespace {
-
-std::string replaced(llvm::StringRef text, llvm::StringRef from, llvm::StringRef to) {
-  return llvm::join(llvm::split(text, from), to);
-}
-
-} // namespace
 
 std::string escaped(std::string text) {
   if (!llvm::json::isUTF8(text))
@@ -19,7 +14,7 @@ std::string escaped(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\r' && c != '\t'; }, '?');
   for (const char *nonCharacter : {"\uFFFE", "\uFFFF"})
-    text = replaced(text, nonCharacter, "?");
+    text = replaceAll(text, nonCharacter, "?");
   std::string result;
   llvm::raw_string_ostream stream(result);
   llvm::printHTMLEscaped(text, stream);
@@ -38,7 +33,7 @@ std::string markdownCell(std::string text) {
     fence += '`';
   // A table ends a cell at a bar even within code.
   const char *space = fence.size() > 1 ? " " : "";
-  return fence + space + replaced(text, "|", "\\|") + space + fence;
+  return fence + space + replaceAll(text, "|", "\\|") + space + fence;
 }
 
 } // namespace trisect

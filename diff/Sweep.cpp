@@ -6,6 +6,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 namespace trisect {
 namespace {
 
@@ -79,35 +81,49 @@ void setArgument(Case &kase, Argument &argument, StringRef value) {
     argument.divisibility = 1;
 }
 
-void setGrid(Case &kase, StringRef value) {
-  kase.grid = {1, 1, 1};
-  size_t axis = 0;
-  for (StringRef side : llvm::split(value, 'x'))
-    if (axis == kase.grid.size() || side.getAsInteger(10, kase.grid[axis++]))
-      fail("grid", value, "this is not a grid like 4 or 4x2");
+/// An option keeps its kind of value, since Triton would take any string for true, or choke on it.
+void setOption(Case &kase, StringRef name, StringRef value) {
+  auto old = nlohmann::json::parse(name == "enable_fp_fusion" ? "true" : kase.options[name.str()]);
+  std::string constant = constantOf(value, "");
+  auto now = nlohmann::json::parse(constant);
+  if (!old.is_null() && !now.is_null() && StringRef(old.type_name()) != now.type_name())
+    fail(name, value, fmt::format("this option takes a {}", old.type_name()));
+  kase.options[name.str()] = std::move(constant);
+}
+
+bool startsAfterLayouts(const Case &kase) {
+  const auto &stages = kase.compiled.stages;
+  return !kase.python && !stages.empty() && stages.begin()->first >= Stage::Ttgir;
 }
 
 void apply(Case &kase, StringRef name, StringRef value) {
   static constexpr std::array numericOptions{"num_warps", "num_stages", "num_ctas", "maxnreg"};
+  if (value.empty())
+    fail(name, value, "a value is missing");
   if (Argument *argument = findArgument(kase.arguments, name)) {
     if (!kase.python)
       fail(name, value, "an argument can be swept only in a case that has its Python");
     setArgument(kase, *argument, value);
     kase.expect.reset();
   } else if (name == "grid") {
-    setGrid(kase, value);
+    std::optional<Dim3> grid = parseGrid(value, 'x');
+    if (!grid)
+      fail(name, value, "this is not a grid like 4 or 4x2");
+    kase.grid = *grid;
     kase.expect.reset();
   } else if (name == "target") {
     if (!parseTarget(value))
       fail(name, value, "this is not a target like sm_80");
     kase.target = value;
   } else if (llvm::is_contained(numericOptions, name)) {
+    if (startsAfterLayouts(kase))
+      fail(name, value, "this option acts before ttgir, and the case has nothing earlier");
     if (unsigned number = 0; value.getAsInteger(10, number) || number > 1024)
       fail(name, value, "this is not a number up to 1024");
     else
       kase.options[name.str()] = std::to_string(number);
   } else if (name == "enable_fp_fusion" || kase.options.contains(name.str())) {
-    kase.options[name.str()] = constantOf(value, "");
+    setOption(kase, name, value);
   } else {
     fail(name, value, "this names no argument of the kernel, no option, and not target or grid");
   }
@@ -118,10 +134,16 @@ void apply(Case &kase, StringRef name, StringRef value) {
 std::vector<Variant> expandSweep(const Case &kase, const std::vector<std::string> &axes) {
   std::vector<Variant> variants{{{}, kase}};
   variants[0].kase.observed.reset();
+  std::set<StringRef> swept;
   for (StringRef axis : axes) {
     auto [names, list] = axis.split('=');
     if (names.empty() || list.empty())
       throw BadInput({"--sweep"}, fmt::format("'{}' is not like NAME=V1,V2", axis.str()));
+    for (StringRef name : llvm::split(names, ':'))
+      // A scalar may have one list of types, and another of values.
+      if (const Argument *argument = findArgument(variants[0].kase.arguments, name);
+          !swept.insert(name).second && !(argument && argument->kind == Kind::Scalar))
+        fail(names, list, fmt::format("{} is swept twice", name.str()));
     if (variants.size() * (list.count(',') + 1) > mostVariants)
       throw BadInput({"--sweep"}, fmt::format("there are more than {} combinations", mostVariants));
     std::vector<Variant> longer;

@@ -25,10 +25,11 @@ inline int exitStatusOf(Verdict verdict) {
   return verdict == Verdict::Agree ? exitAgree : isFinding(verdict) ? exitFinding : exitNotJudged;
 }
 
+inline constexpr std::array<std::string_view, 7> verdictNames{
+    "agree", "diverges", "crash", "rejected", "undefined", "unsupported", "inconclusive"};
+
 inline std::string_view nameOf(Verdict verdict) {
-  constexpr std::array names{"agree",     "diverges",    "crash",       "rejected",
-                             "undefined", "unsupported", "inconclusive"};
-  return names[static_cast<size_t>(verdict)];
+  return verdictNames[static_cast<size_t>(verdict)];
 }
 
 inline std::string_view nameOf(Symptom kind) {

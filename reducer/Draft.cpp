@@ -47,6 +47,7 @@ Draft::Draft(const Language &language, Case kase, Stage stage, const NamedText &
     passed.push_back(*argument);
   launch.arguments = std::move(passed);
   launch.compiled.stages.clear();
+  launch.compiled.failure.reset();
   launch.python.reset();
   launch.observed.reset();
   launch.expect.reset();

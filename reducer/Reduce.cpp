@@ -45,7 +45,9 @@ public:
 
 private:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - began).count(); }
-  bool isOutOfTime() const { return options.seconds > 0 && seconds() > options.seconds; }
+  bool isOutOfTime() const {
+    return options.seconds > 0 && seconds() > options.seconds && !wasFinishedBefore;
+  }
 
   void report(std::string_view step, size_t operations, size_t tests) const {
     if (options.progress)
@@ -53,11 +55,12 @@ private:
   }
 
   void claim(const DiffResult &finding) {
+    std::string test = options.test.value_or("");
+    std::string question = fmt::format(
+        "{} {} {} {} {} {} {}", answersVersion, finding.kase.compiled.tools, finding.signature,
+        options.letsOpChange, rightWith, test, scriptRunBy(test, fs::current_path()));
     if (folder)
-      folder->claim(digestOf(finding.kase, fmt::format("{} {} {} {} {} {}", answersVersion,
-                                                       finding.kase.compiled.tools,
-                                                       finding.signature, options.letsOpChange,
-                                                       rightWith, options.test.value_or(""))));
+      folder->claim(digestOf(finding.kase, question));
   }
 
   void save(const DiffResult &finding) const {
@@ -115,6 +118,7 @@ private:
     if (!search.run())
       result.status = ReduceResult::Status::OutOfTime;
     result.tests = search.tests();
+    wasFinishedBefore = search.isCatchingUp();
 
     // After a resume, the last confirmation may be from the run before.
     result.after = result.before;
@@ -166,6 +170,7 @@ private:
   Clock::time_point began = Clock::now();
   std::optional<Folder> folder;
   std::string rightWith;
+  bool wasFinishedBefore = false;
   ReduceResult result;
 };
 

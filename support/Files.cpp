@@ -34,9 +34,10 @@ void writeFileInParts(const fs::path &path, std::initializer_list<std::string_vi
     throw BadInput({path}, "can't make its folder: " + error.message());
   // LLVM's temporary files won't do: they take any `%` in the path for a place to put a digit.
   std::error_code error, ignored;
-  bool isDevice = fs::is_other(path, ignored);
+  // A link such as /dev/stdout must stay a link, so it too is written through.
+  bool isInPlace = fs::is_other(path, ignored) || fs::is_symlink(path, ignored);
   fs::path draft = path;
-  if (!isDevice)
+  if (!isInPlace)
     draft.replace_filename(fmt::format(".trisect-{:x}-{:x}", llvm::get_threadid(),
                                        llvm::sys::Process::GetRandomNumber()));
   llvm::raw_fd_ostream out(draft.string(), error);
@@ -47,12 +48,18 @@ void writeFileInParts(const fs::path &path, std::initializer_list<std::string_vi
     error = out.error();
     out.clear_error();
   }
-  if (!error && !isDevice)
+  if (!error && !isInPlace)
     fs::rename(draft, path, error);
-  if (error && !isDevice)
+  if (error && !isInPlace)
     fs::remove(draft, ignored);
   if (error)
     throw BadInput({path}, "can't write it: " + error.message());
+}
+
+bool isWithin(const fs::path &inner, const fs::path &outer) {
+  fs::path relative = fs::weakly_canonical(fs::absolute(inner))
+                          .lexically_relative(fs::weakly_canonical(fs::absolute(outer)));
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 std::string_view lineOf(std::string_view text, int number) {

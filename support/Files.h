@@ -17,8 +17,12 @@ struct NamedText {
 /// Throws BadInput if the file can't be read.
 std::string readFile(const fs::path &path);
 
-/// Replaces the file in one step, making its folder if need be. Throws BadInput on failure.
+/// Replaces the file in one step, making its folder if need be. A link or a device is written
+/// through. Throws BadInput on failure.
 void writeFile(const fs::path &path, std::string_view contents);
+
+/// Whether `inner` is `outer` or lies under it, once links are followed.
+bool isWithin(const fs::path &inner, const fs::path &outer);
 
 /// Line `number` of the text, counting from 1, without the space around it. Empty past the end.
 std::string_view lineOf(std::string_view text, int number);

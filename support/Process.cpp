@@ -11,6 +11,7 @@
 #include <boost/asio/read_until.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/process/v2/process.hpp>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
@@ -180,6 +181,21 @@ std::optional<fs::path> findProgram(const std::string &name) {
   if (!found || !llvm::sys::fs::can_execute(*found))
     return std::nullopt;
   return fs::absolute(*found);
+}
+
+std::string scriptRunBy(std::string_view command, const fs::path &folder) {
+  constexpr uintmax_t largestScript = 1 << 20;
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(command, words, " \t\n'\";");
+  std::string script;
+  for (llvm::StringRef word : llvm::ArrayRef(words).take_front(2)) {
+    std::error_code missing;
+    fs::path file = folder / word.str();
+    if (!script.starts_with("#!") && file.is_absolute() &&
+        fs::file_size(file, missing) <= largestScript)
+      script += readFile(file);
+  }
+  return script;
 }
 
 ProcessResult runProcess(const Command &command, std::string_view input) {

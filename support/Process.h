@@ -43,6 +43,10 @@ struct ProcessResult {
 /// The executable file with this path or, for a bare name, the first on PATH.
 std::optional<fs::path> findProgram(const std::string &name);
 
+/// The text of the script that a shell command names, itself or after an interpreter. A relative
+/// path counts only if the command's folder is given.
+std::string scriptRunBy(std::string_view command, const fs::path &folder = {});
+
 /// Runs the command to its end. Throws BadInput if it can't be started.
 ProcessResult runProcess(const Command &command, std::string_view input = {});
 

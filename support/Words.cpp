@@ -11,13 +11,17 @@ std::string counted(size_t count, std::string_view noun, std::string_view ending
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
 }
 
+std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
+  return llvm::join(llvm::split(text, from), to);
+}
+
 std::string shellWord(std::string_view word) {
   auto isPlain = [](char c) {
     return llvm::isAlnum(c) || llvm::StringRef("+,-./:=@_").contains(c);
   };
   if (!word.empty() && llvm::all_of(word, isPlain))
     return std::string(word);
-  return "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'";
+  return "'" + replaceAll(word, "'", R"('\'')") + "'";
 }
 
 double parseDuration(std::string_view flag, std::string_view text) {

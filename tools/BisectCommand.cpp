@@ -4,6 +4,7 @@
 #include "bisect/judges/CaseJudge.h"
 #include "bisect/judges/CommandJudge.h"
 #include "diff/Report.h"
+#include "tools/Outputs.h"
 #include "tools/SharedFlags.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -90,7 +91,7 @@ public:
                                 : bisectCommits(commitRange(), *judge, settings);
     fmt::print("{}", printsJson ? jsonText(jsonReport(result)) : textReport(result));
     if (html)
-      writeFile(*html, htmlReport(result));
+      outputs.write("--html", *html, htmlReport(result));
     if (printsJson && !result.boundary)
       fmt::print(stderr, "No change was found: {}.\n", result.reason);
     return result.boundary ? exitAgree : exitNotJudged;
@@ -145,9 +146,10 @@ private:
     require(build || llvmBuild || !buildTimeout, "--build-timeout needs --build");
   }
 
-  std::unique_ptr<Judge> makeJudge(const ToolchainOptions &tools) const {
+  std::unique_ptr<Judge> makeJudge(const ToolchainOptions &tools) {
     if (!test) {
       LoadedCase loaded = kase.load(tools);
+      outputs.spare(loaded.files);
       for (const std::string &assumption : loaded.assumptions)
         tools.announce(assumption);
       return std::make_unique<CaseJudge>(
@@ -177,6 +179,7 @@ private:
 
   CaseFlags kase;
   ToolchainFlags toolchain;
+  Outputs outputs;
   std::optional<std::string> repo, good, bad, build, llvmRepo, llvmBuild;
   HistoryFilter filter;
   std::vector<std::string> llvmPaths;

@@ -11,6 +11,7 @@ add_executable(trisect
   FuzzCommand.cpp
   ImportCommand.cpp
   Main.cpp
+  Outputs.cpp
   Progress.cpp
   ReduceCommand.cpp
   RunCommand.cpp

@@ -4,6 +4,7 @@
 #include "diff/Report.h"
 #include "diff/Sweep.h"
 #include "diff/html/HtmlReport.h"
+#include "tools/Outputs.h"
 #include "tools/Progress.h"
 #include "tools/SharedFlags.h"
 
@@ -11,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <atomic>
+#include <mutex>
 
 namespace trisect {
 namespace {
@@ -43,14 +45,25 @@ public:
   }
 
   int run() override {
+    outputs.spare({input.path, fs::path(input.path) / "case.json"});
+    try {
+      return judge();
+    } catch (const BadInput &) {
+      // The reports of an earlier run would stand for this one.
+      std::vector entries{makeEntry(input.path, []() -> DiffResult { throw; })};
+      writeReports(entries, [&] { return htmlReport(input.path, entries); });
+      throw;
+    }
+  }
+
+private:
+  int judge() {
     std::vector<fs::path> cases = findCases(input.path);
     if (!cases.empty() && (against || out || !sweep.empty()))
       throw BadInput({input.path},
                      "--against, --sweep and --out take one case, not a folder of them");
     if (!sweep.empty() && (against || out))
       throw BadInput({}, "--sweep goes with neither --against nor --out");
-    if (out)
-      requireElsewhere(*out);
     if (!cases.empty())
       return runFolder(cases);
     LoadedCase loaded;
@@ -59,6 +72,9 @@ public:
     } catch (const Unsupported &error) {
       return finish(unsupportedResult(error));
     }
+    outputs.spare(loaded.files);
+    if (out)
+      outputs.requireRoomForCase(*out);
     if (!sweep.empty())
       return runSweep(loaded);
     Toolchain toolchain(tools.options);
@@ -67,7 +83,6 @@ public:
     return finish(withAssumptions(diff(loaded.kase, toolchain, optionsForOne()), loaded));
   }
 
-private:
   DiffOptions optionsWith(unsigned jobs) const {
     return {.jobs = jobs,
             .gpu = gpu,
@@ -103,11 +118,12 @@ private:
     return makeEntry(input.path, [&] { return result; });
   }
 
-  void requireElsewhere(const fs::path &folder) const {
-    std::error_code ignored;
-    fs::path own = fs::absolute(input.path);
-    if (fs::equivalent(folder, fs::is_directory(own, ignored) ? own : own.parent_path(), ignored))
-      throw BadInput({"--out"}, "this folder holds the input, which would be overwritten");
+  void writeReports(const std::vector<BatchEntry> &entries,
+                    const std::function<std::string()> &makePage) const {
+    if (junit)
+      outputs.write("--junit", *junit, junitReport("trisect", entries));
+    if (html)
+      outputs.write("--html", *html, makePage());
   }
 
   void print(const auto &report) const {
@@ -117,24 +133,22 @@ private:
   void saveCase(const DiffResult &result) const {
     if (!out || result.kase.origin.empty())
       return;
-    writeCase(*out, result.kase);
     auto isStage = [&](const NamedText &ir) {
       return llvm::any_of(result.kase.compiled.stages,
                           [&](const auto &stage) { return stage.second.name == ir.name; });
     };
+    std::vector<NamedText> besides;
     for (const std::optional<NamedText> &ir : {result.irBefore, result.irAfter})
       if (ir && !isStage(*ir))
-        writeFile(fs::path(*out) / fs::path(ir->name).filename(), ir->text);
+        besides.push_back(*ir);
+    outputs.saveCase(*out, result.kase, besides);
   }
 
   int finish(const DiffResult &result) const {
     print(result);
     suggest(nextCommand(result));
     saveCase(result);
-    if (junit)
-      writeFile(*junit, junitReport("trisect", {entryOf(result)}));
-    if (html)
-      writeFile(*html, htmlReport(result, nextCommand(result)));
+    writeReports({entryOf(result)}, [&] { return htmlReport(result, nextCommand(result)); });
     return exitStatusOf(result.verdict);
   }
 
@@ -150,21 +164,27 @@ private:
       entry.verdict = Verdict::Diverges;
       entry.summary = "less accurate than " + *against;
       entry.message = describe(comparison.regression->subject);
+    } else if (std::string doubt = comparison.doubt(); !doubt.empty()) {
+      entry.verdict = Verdict::Inconclusive;
+      entry.summary = "not compared with " + *against;
+      entry.message = std::move(doubt);
     }
-    if (junit)
-      writeFile(*junit, junitReport("trisect", {entry}));
-    if (html)
-      writeFile(*html, htmlReport(comparison, nextCommand(comparison.subject)));
+    writeReports({entry}, [&] { return htmlReport(comparison, nextCommand(comparison.subject)); });
     return exitStatusOf(*entry.verdict);
   }
 
-  int runFolder(const std::vector<fs::path> &cases) const {
+  int runFolder(const std::vector<fs::path> &cases) {
     Toolchain toolchain(tools.options);
+    std::mutex mutex;
     return runMany(cases.size(), [&](size_t index, const DiffOptions &options) {
       return makeEntry(cases[index], [&] {
         CaseFlags one = input;
         one.path = cases[index];
         LoadedCase loaded = one.load(tools.options);
+        {
+          std::lock_guard lock(mutex);
+          outputs.spare(loaded.files);
+        }
         return withAssumptions(diff(loaded.kase, toolchain, options), loaded);
       });
     });
@@ -219,17 +239,15 @@ private:
     if (input.blocks && !json)
       fmt::print("Each was checked only in --blocks {}.\n", *input.blocks);
     if (sweep.empty() && exitStatusOf(entries) == exitFinding)
-      suggest(fmt::format("trisect diff {}{}{}{}", shellWord(groupBySignature(entries)[0][0]->name),
+      suggest(fmt::format("trisect diff {}{}{}{}", shellPath(groupBySignature(entries)[0][0]->name),
                           tools.spelling(), blocksFlag(), gpu ? " --gpu" : ""));
-    if (junit)
-      writeFile(*junit, junitReport("trisect", entries));
-    if (html)
-      writeFile(*html, htmlReport(input.path + blocksFlag(), entries));
+    writeReports(entries, [&] { return htmlReport(input.path + blocksFlag(), entries); });
     return exitStatusOf(entries);
   }
 
   CaseFlags input;
   ToolchainFlags tools;
+  Outputs outputs;
   bool json = false, gpu = false, quick = false;
   std::optional<std::string> out, against, junit, html;
   std::vector<std::string> sweep;

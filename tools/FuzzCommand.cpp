@@ -1,10 +1,14 @@
+#include "diff/Report.h"
 #include "fuzz/campaign/Campaign.h"
 #include "fuzz/campaign/Merge.h"
 #include "fuzz/campaign/Report.h"
 #include "fuzz/campaign/Slurm.h"
 #include "fuzz/generators/Mutation.h"
+#include "tools/Outputs.h"
 #include "tools/Progress.h"
 #include "tools/SharedFlags.h"
+
+#include <nlohmann/json.hpp>
 
 #include <charconv>
 #include <csignal>
@@ -56,7 +60,8 @@ public:
          {"--corpus", "DIR", &corpus, "Also mutate the cases under this folder"},
          {"--max-side", "N", &maxSide, "The longest side of a generated tile; 128 by default"},
          {"--reduce-time", "TIME", &reduceTime, "The most for each finding; 1m by default"},
-         {"--compile-time", "TIME", &compileTime, "A longer compile has hung; 30s by default"},
+         {"--compile-timeout", "TIME", &compileTimeout,
+          "A longer compile has hung; 30s by default"},
          {"--replay", "PROGRAM", &replay, "Only write this program, such as layout:42, to --out"}});
     tools.declare(flags);
     addGroup(
@@ -71,7 +76,23 @@ public:
   }
 
   int run() override {
+    outputs.spare({Archive::databaseIn(out)});
+    try {
+      return start();
+    } catch (const BadInput &error) {
+      // The reports of an earlier night would stand for this one.
+      writeReports({.problems = {error.what()}});
+      throw;
+    }
+  }
+
+private:
+  int start() {
     checkFlags();
+    // The first night of a sharded campaign has none, so this can't be an error.
+    if (history && !fs::exists(Archive::databaseIn(*history)))
+      fmt::print(stderr, "{} has no findings.db, so there is no history to start from.\n",
+                 *history);
     if (merges)
       return mergeAndReport({shardFolders.begin(), shardFolders.end()});
     CampaignOptions options = campaignOptions();
@@ -100,7 +121,6 @@ public:
     return report(archive, search(archive, setting, examiner, std::move(options)));
   }
 
-private:
   void checkFlags() const {
     auto require = [](bool holds, const char *message) {
       if (!holds)
@@ -129,7 +149,7 @@ private:
       options.seconds = parseDuration("--time", time.value_or("10m"));
     for (const std::string &name : generators)
       options.generators.push_back(parseGenerator(name));
-    tools.options.limits.seconds = parseDuration("--compile-time", compileTime);
+    tools.options.limits.seconds = parseDuration("--compile-timeout", compileTimeout);
     return options;
   }
 
@@ -149,9 +169,15 @@ private:
 
   int writeProgram(Program program, const Setting &setting) const {
     program.kase.compiled.tools["triton"] = setting.abilities.version;
-    writeCase(out, program.kase);
-    fmt::print(json ? stderr : stdout, "{}  {}\n\nNext: trisect diff {}{}\n", program.id.text(),
-               program.outline, shellWord(out), tools.spelling());
+    outputs.saveCase(out, program.kase);
+    if (json)
+      fmt::print("{}", jsonText({{"format", reportFormatVersion},
+                                 {"program", program.id.text()},
+                                 {"outline", program.outline},
+                                 {"case", out}}));
+    else
+      fmt::print("{}  {}\n\nNext: trisect diff {}{}\n", program.id.text(), program.outline,
+                 shellPath(out), tools.spelling());
     return exitAgree;
   }
 
@@ -176,13 +202,17 @@ private:
     return report(archive, merge(archive, shards));
   }
 
+  void writeReports(const CampaignResult &result) const {
+    if (html)
+      outputs.write("--html", *html, htmlReport(result));
+    if (junit)
+      outputs.write("--junit", *junit, junitReport(result));
+  }
+
   int report(Archive &archive, CampaignResult result) const {
     fmt::print("{}", json ? jsonReport(result) : fuzz::textReport(result));
     bool wasPrinted = std::fflush(stdout) == 0;
-    if (html)
-      writeFile(*html, htmlReport(result));
-    if (junit)
-      writeFile(*junit, junitReport(result));
+    writeReports(result);
     // After a run that ends with status 2, what it found is still new to the next.
     if (wasPrinted && result.problems.empty())
       if (std::optional<std::string> failure = archive.markReported())
@@ -203,7 +233,7 @@ private:
     addWords(words, "--cases", cases);
     addWords(words, "--max-side", std::to_string(maxSide));
     addWords(words, "--reduce-time", reduceTime);
-    addWords(words, "--compile-time", compileTime);
+    addWords(words, "--compile-timeout", compileTimeout);
     addWords(words, "--triton", tools.options.triton);
     addWords(words, "--llc", tools.options.llc);
     addWords(words, "--ptxas", tools.options.ptxas);
@@ -237,7 +267,8 @@ private:
       words.emplace_back("--json");
     std::string mergeId = array.submitMerge(arrayId, words);
     if (json)
-      fmt::print("{{\"array_job\":{},\"merge_job\":{}}}\n", arrayId, mergeId);
+      fmt::print("{{\"format\":{},\"array_job\":{},\"merge_job\":{}}}\n", reportFormatVersion,
+                 arrayId, mergeId);
     else
       fmt::print("Job {} runs the shards. Job {} then merges them, and reports in merge.log.\n",
                  arrayId, mergeId);
@@ -245,7 +276,8 @@ private:
   }
 
   ToolchainFlags tools;
-  std::string out, reduceTime = "1m", compileTime = "30s";
+  Outputs outputs;
+  std::string out, reduceTime = "1m", compileTimeout = "30s";
   std::optional<std::string> seed, time, cases, junit, html, replay, shard, history, slurm;
   Words generators, corpus, shardFolders, sbatchArguments;
   unsigned maxSide = 128;

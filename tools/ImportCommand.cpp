@@ -1,3 +1,4 @@
+#include "compiler/drivers/Releases.h"
 #include "diff/Report.h"
 #include "tools/SharedFlags.h"
 #include "tools/capture/CaseStore.h"
@@ -12,12 +13,6 @@ namespace {
 
 /// For a text that has only Python, on a machine whose python3 has no Triton.
 constexpr const char *fallbackRelease = "3.6.0";
-
-std::string defaultTriton() {
-  std::optional<fs::path> python = findProgram("python3");
-  bool hasTriton = python && runProcess({*python, {"-c", "import triton"}, {60}}).succeeded();
-  return hasTriton ? "python3" : fallbackRelease;
-}
 
 /// The file itself, or the traces and output_code.py files under a folder.
 std::vector<fs::path> filesAt(const fs::path &path) {
@@ -69,7 +64,7 @@ public:
     });
     ToolchainOptions options = tools.options;
     if (needsTriton && !options.triton)
-      options.triton = defaultTriton();
+      options.triton = findPythonWithTriton().value_or(fallbackRelease);
     Toolchain toolchain(options);
 
     for (const auto &[kernel, cause] : import.failures)
@@ -138,11 +133,11 @@ private:
     if (!taken.insert(digestOfLaunch(kase)).second)
       return;
 
-    std::string line = store ? save(kase, launch, compiled.failure.has_value()) : kase.kernel;
+    std::string line = store ? save(kase) : kase.kernel;
     line += launch.label.empty() ? "" : "  " + launch.label;
     std::string report;
     if (checks) {
-      DiffResult result = diffCompiled(kase, compiled.failure, toolchain, {.jobs = tools.jobs()});
+      DiffResult result = diffCompiled(kase, toolchain, {.jobs = tools.jobs()});
       ++verdicts[result.verdict];
       line += "  " + summaryOf(result);
       if (isAlone ||
@@ -159,10 +154,7 @@ private:
     fflush(stdout);
   }
 
-  std::string save(Case kase, const ImportedLaunch &launch, bool compileFailed) const {
-    // Judged as they are, the stages before a crash would agree.
-    if (compileFailed && launch.kase.python)
-      kase.compiled = {};
+  std::string save(const Case &kase) const {
     fs::path folder = store->pathFor(kase, digestOfContents(kase));
     store->add(folder, kase);
     return folder;

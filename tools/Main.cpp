@@ -5,6 +5,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <fmt/ranges.h>
 
 #include <span>
 
@@ -60,6 +61,9 @@ Each command has its own --help. docs/triage.md goes from a script to a bug repo
 #include "tools/Subcommands.def"
 #undef TRISECT_SUBCOMMAND
   for (auto &[parser, command] : commands) {
+    // Declaring every command's flags would take longer than a small case does.
+    if (std::find(words + 1, words + count, parser->get_name()) == words + count)
+      continue;
     Flags flags;
     command->declare(flags);
     for (const Flag &flag : flags)
@@ -75,6 +79,10 @@ Each command has its own --help. docs/triage.md goes from a script to a bug repo
     app.parse(count, words);
   } catch (const CLI::Success &request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError &) {
+    // CLI11's own message has them backward.
+    throw BadInput({}, fmt::format("not expected: {} (--help lists the arguments)",
+                                   fmt::join(app.remaining(true), " ")));
   } catch (const CLI::ParseError &error) {
     throw BadInput({}, fmt::format("{} (--help lists the arguments)", error.what()));
   }
@@ -87,7 +95,10 @@ Each command has its own --help. docs/triage.md goes from a script to a bug repo
 
 int runReportingErrors(int count, char **words) {
   try {
-    return parseAndRun(count, words);
+    int status = parseAndRun(count, words);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout))
+      throw BadInput({}, "can't write to standard output");
+    return status;
   } catch (const Unsupported &error) {
     fmt::print(stderr, "trisect: unsupported: {}\n", error.what());
     return exitNotJudged;

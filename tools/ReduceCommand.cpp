@@ -74,6 +74,7 @@ private:
 
   std::string jsonOf(const ReduceResult &result) const {
     constexpr std::array statuses{"minimal", "out-of-time", "sliced", "unchanged"};
+    nlohmann::ordered_json finding = jsonReport(result.finding);
     return jsonText({{"format", jsonFormatVersion},
                      {"status", statuses[static_cast<size_t>(result.status)]},
                      {"stage", nameOf(result.stage)},
@@ -81,8 +82,9 @@ private:
                      {"after", result.after},
                      {"tests", result.tests},
                      {"seconds", std::round(result.seconds * 100) / 100},
-                     {"verdict", nameOf(result.finding.verdict)},
-                     {"signature", result.finding.signature},
+                     {"verdict", finding["verdict"]},
+                     {"failing_stage", finding["stage"]},
+                     {"signature", finding["signature"]},
                      {"passes", result.passes},
                      {"files", result.files}});
   }

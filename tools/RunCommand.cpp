@@ -1,5 +1,6 @@
 #include "diff/Engine.h"
 #include "diff/GpuStage.h"
+#include "tools/Outputs.h"
 #include "tools/SharedFlags.h"
 
 namespace trisect {
@@ -30,6 +31,11 @@ public:
     LoadedCase loaded = input.load(tools.options);
     for (const std::string &assumption : loaded.assumptions)
       fmt::print(stderr, "{}\n", assumption);
+    Outputs outputs;
+    outputs.spare(loaded.files);
+    for (const Argument *argument : loaded.kase.passedArguments())
+      if (argument->addressesBuffer())
+        outputs.requireRoom("--out", fileFor(*argument));
 
     Toolchain toolchain(tools.options);
     CompileResult compiled = toolchain.compile(loaded.kase);
@@ -40,6 +46,10 @@ public:
   }
 
 private:
+  fs::path fileFor(const Argument &argument) const {
+    return fs::path(out) / (argument.name + ".npy");
+  }
+
   int runOnCpu(const Case &kase, Stage stage) const {
     Launch launch(kase);
     BlockSet blocks = input.blocks ? BlockSet(kase.grid, *input.blocks) : BlockSet(kase.grid);
@@ -75,7 +85,7 @@ private:
     std::vector<const Argument *> arguments = kase.passedArguments();
     parallelFor(arguments.size(), tools.jobs(), [&](size_t index, unsigned) {
       if (const Argument &argument = *arguments[index]; argument.addressesBuffer())
-        writeNpy(fs::path(out) / (argument.name + ".npy"), *buffers.at(argument.bufferName()));
+        writeNpy(fileFor(argument), *buffers.at(argument.bufferName()));
     });
     return exitAgree;
   }

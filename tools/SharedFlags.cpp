@@ -1,21 +1,7 @@
 #include "tools/SharedFlags.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace trisect {
 namespace {
-
-Dim3 parseGrid(llvm::StringRef text) {
-  Dim3 grid{1, 1, 1};
-  size_t axis = 0;
-  for (llvm::StringRef side : llvm::split(text, ',')) {
-    if (axis == grid.size() || side.trim().getAsInteger(10, grid[axis]) ||
-        grid[axis] > (axis == 0 ? INT32_MAX : UINT16_MAX))
-      throw BadInput({"--grid"}, fmt::format("'{}' is not a grid like 4 or 4,2,1", text.str()));
-    ++axis;
-  }
-  return grid;
-}
 
 std::string spell(std::string_view flag, const std::optional<std::string> &value) {
   return value ? fmt::format(" {} {}", flag, shellWord(*value)) : "";
@@ -61,8 +47,9 @@ void CaseFlags::declareBlocks(Flags &flags) {
 LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
   LaunchChoices choices{
       .kernel = kernel, .target = toolchain.target, .seed = dataSeed, .blocks = blocks};
-  if (grid)
-    choices.grid = parseGrid(*grid);
+  choices.grid = grid ? parseGrid(*grid, ',') : std::nullopt;
+  if (grid && !choices.grid)
+    throw BadInput({"--grid"}, fmt::format("'{}' is not a grid like 4 or 4,2,1", *grid));
   for (const std::string &assignment : scalars)
     choices.scalars.insert(splitAssignment("--arg", assignment));
   for (const std::string &assignment : data)
@@ -71,7 +58,7 @@ LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
 }
 
 std::string CaseFlags::spelling() const {
-  std::string text = shellWord(path) + spell("--kernel", kernel) + spell("--grid", grid);
+  std::string text = shellPath(path) + spell("--kernel", kernel) + spell("--grid", grid);
   for (const std::string &assignment : scalars)
     text += spell("--arg", assignment);
   for (const std::string &assignment : data)

@@ -20,21 +20,8 @@ ProcessResult ShellCommand::run(const fs::path &folder, const Environment &envir
   return runProcess({"/bin/sh", {"-c", launcher, "sh", folder, log, text}, {seconds}, environment});
 }
 
-std::string ShellCommand::identity() const {
-  constexpr uintmax_t largestScript = 1 << 20;
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(text, words, " \t\n'\";");
-  std::vector<std::string> parts{text};
-  // The program, or the script that follows an interpreter.
-  for (llvm::StringRef word : llvm::ArrayRef(words).take_front(2)) {
-    std::error_code missing;
-    if (word.starts_with("/") && fs::file_size(word.str(), missing) <= largestScript) {
-      parts.push_back(readFile(word.str()));
-      if (llvm::StringRef(parts.back()).starts_with("#!"))
-        break;
-    }
-  }
-  return fingerprint(parts);
+std::string ShellCommand::identity(const fs::path &folder) const {
+  return fingerprint({text, scriptRunBy(text, folder)});
 }
 
 void appendToLog(const fs::path &log, std::string_view line) {

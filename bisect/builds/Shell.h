@@ -16,8 +16,8 @@ struct ShellCommand {
   ProcessResult run(const fs::path &folder, const Environment &environment,
                     const fs::path &log) const;
 
-  /// Its text, and that of the script that it runs, if it names one by an absolute path.
-  std::string identity() const;
+  /// Its text, and that of the script that it runs, as `scriptRunBy` finds it.
+  std::string identity(const fs::path &folder = {}) const;
 };
 
 void appendToLog(const fs::path &log, std::string_view line);

@@ -134,8 +134,7 @@ Crossing CaseJudge::cross(const Run &failed, Toolchain &passing, Change change,
     CompileResult compiled =
         passing.compileFrom(failed.compiled, from, std::max(*failed.stage, Stage::Ptx));
     Run crossed = repeat(runs, [&] {
-      return diffCompiled(compiled.appliedTo(failed.compiled), compiled.failure, passing,
-                          diffOptions());
+      return diffCompiled(compiled.appliedTo(failed.compiled), passing, diffOptions());
     });
     if (crossed.observation.kind == Kind::Passed)
       break;

@@ -59,7 +59,8 @@ Observation CommandJudge::observe(const Installation &installation, const fs::pa
 }
 
 std::string CommandJudge::identity() const {
-  std::vector<std::string> parts{command.identity(), std::to_string(command.seconds)};
+  std::vector<std::string> parts{command.identity(fs::current_path()),
+                                 std::to_string(command.seconds)};
   for (const auto &[name, value] : extra)
     parts.push_back(name + "=" + value);
   return fingerprint(parts);

@@ -1,7 +1,7 @@
 // Finds the cause of a failure in all that a compiler printed.
 #pragma once
 
-#include "compiler/drivers/CompileFailure.h"
+#include "corpus/CompileFailure.h"
 #include "support/Process.h"
 
 namespace trisect {

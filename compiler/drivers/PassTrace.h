@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/drivers/CompileFailure.h"
 #include "corpus/Case.h"
+#include "corpus/CompileFailure.h"
 
 namespace trisect {
 

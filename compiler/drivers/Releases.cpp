@@ -16,6 +16,11 @@ namespace {
 /// Written last: a folder without it is what an interrupted install left.
 constexpr const char *marker = "installed";
 
+/// To pip, 3.6 is 3.6.0.
+fs::path folderOf(const std::string &release) {
+  return releasesFolder() / (std::ranges::count(release, '.') == 1 ? release + ".0" : release);
+}
+
 void runInstaller(const std::string &release, const Command &command, std::string_view advice) {
   ProcessResult result = runProcess(command);
   if (!result.succeeded())
@@ -58,7 +63,7 @@ fs::path releasesFolder() {
 }
 
 std::optional<fs::path> findRelease(const std::string &release) {
-  fs::path folder = releasesFolder() / release;
+  fs::path folder = folderOf(release);
   std::error_code ignored;
   if (!isReleaseName(release) || !fs::exists(folder / marker, ignored))
     return std::nullopt;
@@ -76,11 +81,18 @@ std::vector<std::string> installedReleases() {
   return releases;
 }
 
+std::optional<fs::path> findPythonWithTriton() {
+  std::optional<fs::path> python = findProgram("python3");
+  if (python && runProcess({*python, {"-c", "from triton import jit"}, {60}}).succeeded())
+    return python;
+  return std::nullopt;
+}
+
 fs::path installRelease(const std::string &release,
                         const std::function<void(const std::string &)> &announce) {
   if (std::optional<fs::path> python = findRelease(release))
     return *python;
-  fs::path folder = releasesFolder() / release, lockPath = folder.string() + ".lock";
+  fs::path folder = folderOf(release), lockPath = folder.string() + ".lock";
   if (announce)
     announce(fmt::format("Installing Triton {} into {}", release, folder.string()));
 

@@ -21,6 +21,9 @@ std::optional<fs::path> findRelease(const std::string &release);
 /// Oldest first.
 std::vector<std::string> installedReleases();
 
+/// The python3 on PATH, if it has Triton.
+std::optional<fs::path> findPythonWithTriton();
+
 /// As `findRelease`, but installs it with pip if need be. Throws BadInput if pip can't.
 fs::path installRelease(const std::string &release,
                         const std::function<void(const std::string &)> &announce);

@@ -16,11 +16,6 @@ void requireStage(const Case &kase, Stage stage, std::string_view tool) {
                                tool, nameOf(stage)));
 }
 
-bool fusesMultiplyAdd(const Case &kase) {
-  auto option = kase.options.find("enable_fp_fusion");
-  return option == kase.options.end() || option->second != "false";
-}
-
 /// The version that Triton gave the case, else one that has all that Triton writes for the target.
 unsigned ptxVersionFor(const Case &kase, const std::string &target) {
   auto stored = kase.compiled.stages.find(Stage::Ptx);
@@ -69,6 +64,7 @@ std::optional<CompileFailure> checkLaunch(const CompileResult &result) {
 
 Case CompileResult::appliedTo(Case kase) const {
   kase.compiled = compiled;
+  kase.compiled.failure = failure;
   kase.target = target;
   kase.observed.reset();
   return kase;
@@ -123,13 +119,13 @@ CompileResult Toolchain::Tools::run(const Case &kase, std::optional<Stage> from,
   if (runsLlc) {
     // The stored PTX says nothing of what the ptxas of another release can read.
     llc->compile(result, ptxVersionFor(from < tritonsLast ? Case() : kase, result.target),
-                 fusesMultiplyAdd(kase));
+                 kase.fusesMultiplyAdd());
   }
   if (!result.failure && until == Stage::Gpu)
     assemble(kase, result, output.ptxas, std::nullopt);
   // The version of llc's PTX is trisect's choice, so it gives way to an older ptxas.
   if (std::optional<unsigned> newest = runsLlc ? newestPtxKnown(result.failure) : std::nullopt) {
-    llc->compile(result, *newest, fusesMultiplyAdd(kase));
+    llc->compile(result, *newest, kase.fusesMultiplyAdd());
     if (!result.failure)
       assemble(kase, result, output.ptxas, std::nullopt);
   }
@@ -148,7 +144,7 @@ void Toolchain::Tools::assemble(const Case &kase, CompileResult &result,
   }
   if (command.empty() || options.ptxas) {
     command = {options.ptxas.value_or("ptxas"), "-lineinfo"};
-    if (!fusesMultiplyAdd(kase))
+    if (!kase.fusesMultiplyAdd())
       command.emplace_back("--fmad=false");
   }
   if (optimisationLevel)
@@ -182,7 +178,7 @@ CompileResult Toolchain::compile(const Case &kase) {
                                         !recordedRelease(kase).empty());
   if (!options().triton && !retargets) {
     if (!options().llc && !options().ptxas)
-      return {kase.compiled, kase.target};
+      return {kase.compiled, kase.target, "", kase.compiled.failure};
     Stage from = tools->llc ? Stage::Llir : Stage::Ptx;
     requireStage(kase, from, tools->llc ? "llc" : "ptxas");
     return tools->run(kase, from, options().ptxas ? Stage::Gpu : Stage::Ptx);
@@ -247,7 +243,7 @@ LlcCall Toolchain::llcCall(const Case &kase) {
   requireStage(kase, Stage::Llir, "llc");
   CompileResult result{kase.compiled, options().target.value_or(kase.target)};
   return tools->llc.value().compile(result, ptxVersionFor(kase, result.target),
-                                    fusesMultiplyAdd(kase));
+                                    kase.fusesMultiplyAdd());
 }
 
 } // namespace trisect

@@ -28,7 +28,8 @@ struct CompileResult {
   std::string cubin;
   std::optional<CompileFailure> failure;
 
-  /// The case with these stages and this target, and without what a GPU made of the old ones.
+  /// The case with these stages, this failure and this target, and without what a GPU made of the
+  /// old ones.
   Case appliedTo(Case kase) const;
 };
 

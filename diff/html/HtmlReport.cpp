@@ -169,6 +169,8 @@ std::string htmlReport(const SideBySide &comparison, const std::string &next) {
   Html body = pipelineOf(subject);
   body += Html::of("<p class=\"hint\">The baseline: {}</p>", describeToolchain(baseline.kase));
   body += pipelineOf(baseline);
+  if (std::string doubt = comparison.doubt(); !doubt.empty())
+    return casePage.finish(body += banner(Tone::Unsure, "Not compared", facts({{"why", doubt}})));
   if (!regression)
     return casePage.finish(body += casePage.answer());
   body += banner(Tone::Bad, fmt::format("Less accurate from {} on", nameOf(regression->stage)),

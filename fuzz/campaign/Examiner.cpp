@@ -36,7 +36,7 @@ DiffResult ToolchainExaminer::examine(const Case &kase, bool assembles,
     return {.verdict = Verdict::Rejected,
             .message = compiled.failure->message,
             .signature = "refused: " + compiled.failure->gist};
-  return diffCompiled(compiled.appliedTo(kase), compiled.failure, toolchain, options);
+  return diffCompiled(compiled.appliedTo(kase), toolchain, options);
 }
 
 DiffResult ToolchainExaminer::screen(const Program &program) {
@@ -77,8 +77,7 @@ std::string defaultTriton(const ToolchainOptions &options) {
   if (options.llc && std::atoi(Llc(*options.llc, options.limits).version.c_str()) <= 19)
     return "3.1.0";
   constexpr const char *newestKnown = "3.9.0";
-  std::optional<fs::path> python = findProgram("python3");
-  if (python && runProcess({*python, {"-c", "from triton import jit"}, {60}}).succeeded())
+  if (std::optional<fs::path> python = findPythonWithTriton())
     return *python;
   std::vector<std::string> releases = installedReleases();
   return releases.empty() ? newestKnown : releases.back();

@@ -14,8 +14,8 @@ int CampaignResult::exitStatus() const {
 
 CampaignResult summarise(const Archive &archive, std::span<const Run> runs) {
   CampaignResult result;
-  for (int verdict = 0; verdict <= static_cast<int>(Verdict::Inconclusive); ++verdict)
-    result.verdicts.emplace(nameOf(static_cast<Verdict>(verdict)), 0);
+  for (std::string_view verdict : verdictNames)
+    result.verdicts.emplace(verdict, 0);
   if (!runs.empty()) {
     result.seed = runs.front().seed;
     result.toolchain = runs.front().toolchain;

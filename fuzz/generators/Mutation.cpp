@@ -24,6 +24,7 @@ public:
     // The answers were for the parent, and the later stages are made again.
     kase.observed.reset();
     kase.expect.reset();
+    kase.compiled.failure.reset();
     auto &stages = kase.compiled.stages;
     stages.erase(kase.python || stages.empty() ? stages.begin() : std::next(stages.begin()),
                  stages.end());

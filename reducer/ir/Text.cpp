@@ -39,13 +39,6 @@ std::vector<StringRef> splitList(StringRef text) {
   return items;
 }
 
-std::string replaceAll(StringRef text, StringRef from, StringRef to) {
-  std::string result;
-  for (size_t at; (at = text.find(from)) != StringRef::npos; text = text.substr(at + from.size()))
-    result.append(text.take_front(at)).append(to);
-  return result.append(text);
-}
-
 bool mentions(StringRef text, StringRef word) {
   for (size_t at; (at = text.find(word)) != StringRef::npos;) {
     text = text.substr(at + word.size());

@@ -1,6 +1,8 @@
 // Scanning that MLIR, LLVM IR and PTX have in common.
 #pragma once
 
+#include "support/Words.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <functional>
@@ -21,8 +23,6 @@ StringRef takeGroup(StringRef &text);
 
 /// Splits at the commas outside any group, and trims each item.
 std::vector<StringRef> splitList(StringRef text);
-
-std::string replaceAll(StringRef text, StringRef from, StringRef to);
 
 /// Whether the text has the word with no character of a name after it.
 bool mentions(StringRef text, StringRef word);

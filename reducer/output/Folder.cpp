@@ -10,12 +10,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-bool isWithin(const fs::path &inner, const fs::path &outer) {
-  fs::path relative = fs::weakly_canonical(fs::absolute(inner))
-                          .lexically_relative(fs::weakly_canonical(fs::absolute(outer)));
-  return !relative.empty() && *relative.begin() != "..";
-}
-
 void prefixPaths(Json &json, const std::string &prefix, bool isPath) {
   if (json.is_string() && isPath)
     json = prefix + json.get<std::string>();
@@ -60,12 +54,9 @@ void Folder::save(const Case &kase) const {
   write("case.json", json.dump(1));
 
   // What went with an earlier result would mislead.
-  for (const char *name :
-       {"inputs", "gpu", "expect", "kernel.py", "report.md", "repro.py", "repro.mlir", "repro.ll",
-        "before.mlir", "after.mlir", "before.ll", "after.ll"})
-    fs::remove_all(path / name);
-  for (std::string_view stage : stageNames)
-    fs::remove(path / fmt::format("kernel.{}", stage));
+  for (const fs::path &entry : entriesOfCase(path))
+    if (entry.filename() != "case.json")
+      fs::remove_all(entry);
   writeCase(path, kase);
   fs::remove_all(spares);
 }

@@ -215,9 +215,8 @@ private:
       parts = part("llc");
       main = "ptx, cubin = compile_with_llc(TEXT), None\n";
     } else if (usesPtxas) {
-      auto fusion = kase.options.find("enable_fp_fusion");
-      bool fuses = fusion == kase.options.end() || fusion->second != "false";
-      addTool(handover.tools.ptxas.value_or("ptxas"), {fuses ? "--fmad=true" : "--fmad=false"});
+      addTool(handover.tools.ptxas.value_or("ptxas"),
+              {kase.fusesMultiplyAdd() ? "--fmad=true" : "--fmad=false"});
       parts = part("ptxas");
       main = "ptx, cubin = TEXT, assemble(TEXT)\n";
     } else {

@@ -43,7 +43,7 @@ std::optional<Sliced> sliceToWrongBuffer(const DiffResult &judged, Toolchain &to
   if (!printed)
     return std::nullopt;
   kase.compiled.stages = printed->compiled.stages;
-  DiffResult finding = diffCompiled(kase, std::nullopt, toolchain);
+  DiffResult finding = diffCompiled(kase, toolchain);
   if (finding.signature != judged.signature)
     return std::nullopt;
   return Sliced{std::move(finding), language->countOperations(start.program),

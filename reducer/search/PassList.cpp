@@ -13,7 +13,7 @@ PassRun cutPassList(const DiffResult &finding, Toolchain &toolchain,
   auto failsAlike = [&](const CompileResult &compiled) {
     if (compiled.failure.has_value() != (finding.verdict == Verdict::Crash))
       return false;
-    DiffResult result = diffCompiled(compiled.appliedTo(finding.kase), compiled.failure, toolchain,
+    DiffResult result = diffCompiled(compiled.appliedTo(finding.kase), toolchain,
                                      {.findsPass = false, .findsValue = false});
     return result.quickSignature == finding.quickSignature &&
            (compiled.failure || result.message == finding.message);

@@ -63,8 +63,11 @@ void requireSteady(const Start &start, const ReduceOptions &options, const Place
   int runs = options.test || options.gpu ? steadyRunsOutside : steadyRuns, failed = 0;
   for (int run = 0; run < runs; ++run)
     failed += start.tester->failsAfresh(kase);
-  if (failed == 0 && options.test)
-    throw BadInput(origin, "there is nothing to reduce: --test doesn't exit with 0 for this case");
+  if (failed == 0 && options.test) {
+    std::string said(lineOf(start.tester->runUsersTest(start.finding.kase).errors, 1));
+    throw BadInput(origin, "there is nothing to reduce: --test doesn't exit with 0 for this case" +
+                               (said.empty() ? "" : ": " + said));
+  }
   if (failed < runs)
     throw BadInput(origin, fmt::format("it fails only sometimes, in {} of {} runs, so no "
                                        "reduction of it could be trusted",

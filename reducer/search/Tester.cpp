@@ -27,7 +27,7 @@ Tester::Tester(const Case &start, Toolchain &toolchain, const ReduceOptions &opt
     : original(std::move(original)), toolchain(toolchain), options(options),
       input(start.compiled.stages.begin()->first), soundness(start) {}
 
-bool Tester::passesUsersTest(const Case &candidate) const {
+ProcessResult Tester::runUsersTest(const Case &candidate) const {
   TemporaryFolder temporary;
   fs::path folder = fs::absolute(temporary.path());
   writeCase(folder, candidate);
@@ -40,7 +40,7 @@ bool Tester::passesUsersTest(const Case &candidate) const {
   if (ran.ending == ProcessResult::Ending::Exited &&
       (ran.code == cannotRunStatus || ran.code == notFoundStatus))
     throw BadInput({"--test"}, fmt::format("it can't be run: {}", lineOf(ran.errors, 1)));
-  return ran.succeeded();
+  return ran;
 }
 
 CompileResult Tester::compileOnce(const Case &candidate) const {
@@ -66,7 +66,7 @@ bool Tester::seemsToFail(const Case &candidate) const {
     return false;
   if (options.test) {
     std::optional<Case> printed = inOwnSyntax(candidate, toolchain);
-    return printed && passesUsersTest(*printed) && isRightElsewhere(candidate);
+    return printed && runUsersTest(*printed).succeeded() && isRightElsewhere(candidate);
   }
   CompileResult compiled = compileOnce(candidate);
   if (compiled.failure.has_value() != (original.verdict == Verdict::Crash))
@@ -95,7 +95,7 @@ bool Tester::isRightElsewhere(const Case &candidate) const {
 
 DiffResult Tester::judgeRoughly(const Case &candidate, const CompileResult &compiled,
                                 bool onGpu) const {
-  return diffCompiled(compiled.appliedTo(candidate), compiled.failure, toolchain,
+  return diffCompiled(compiled.appliedTo(candidate), toolchain,
                       {.gpu = onGpu,
                        .stopsAtFirstFinding = true,
                        .findsPass = false,
@@ -141,7 +141,7 @@ std::optional<DiffResult> Tester::examine(Case candidate) const {
   if (isLaunched())
     forgetGpu();
   return diffCompiled(
-      compiled.appliedTo(*printed), compiled.failure, toolchain,
+      compiled.appliedTo(*printed), toolchain,
       {.gpu = isLaunched(), .stopsAtFirstFinding = true, .findsPass = !options.test});
 }
 

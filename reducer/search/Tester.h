@@ -28,13 +28,13 @@ public:
   std::optional<DiffResult> examine(Case candidate) const;
   /// What `diff` says of it with the tools that should get it right.
   DiffResult judgeAgainst(const Case &candidate) const;
+  ProcessResult runUsersTest(const Case &candidate) const;
 
 private:
   bool isLaunched() const {
     return options.gpu && original.verdict == Verdict::Diverges && original.stage == Stage::Gpu;
   }
   bool isRightElsewhere(const Case &candidate) const;
-  bool passesUsersTest(const Case &candidate) const;
   CompileResult compileOnce(const Case &candidate) const;
   DiffResult judgeRoughly(const Case &candidate, const CompileResult &compiled, bool onGpu) const;
   bool failsAlike(const DiffResult &result, const std::string &signature) const;

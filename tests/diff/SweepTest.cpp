@@ -45,8 +45,15 @@ TEST(Sweep, RefusesWhatItCannotSet) {
                              {"XB=1:2", "one for each name"},
                              {"num_warps=many", "not a number"},
                              {"target=gfx", "not a target"},
+                             {"enable_fp_fusion=flase", "takes a boolean"},
+                             {"XB=1,", "a value is missing"},
+                             {"XB:XB=1", "swept twice"},
+                             {"grid=1x70000", "not a grid"},
                              {"grid=1x1x1x1", "not a grid"}})
     EXPECT_THAT([&] { expandSweep(kase, {axis}); }, throwsBadInput(cause));
+  kase.python.reset();
+  std::erase_if(kase.compiled.stages, [](const auto &each) { return each.first < Stage::Ttgir; });
+  EXPECT_THAT([&] { expandSweep(kase, {"num_warps=2"}); }, throwsBadInput("acts before ttgir"));
 }
 
 class Batch : public testing::Test {

@@ -86,7 +86,7 @@ TEST(Verdicts, InvalidTextIsBadInputOnlyIfTheUserGaveIt) {
   Case kase = caseOf({doubles, "%r = ("});
   EXPECT_THAT([&] { diffStored(kase); }, throwsBadInput("k.ttir:8"));
   Toolchain none({});
-  EXPECT_EQ(diffCompiled(kase, {}, none).verdict, Verdict::Unsupported);
+  EXPECT_EQ(diffCompiled(kase, none).verdict, Verdict::Unsupported);
   kase = caseOf({doubles});
   kase.arguments.pop_back();
   EXPECT_THAT([&] { diffStored(kase); }, throwsBadInput("lists too few"));
@@ -96,8 +96,13 @@ TEST(Verdicts, InvalidTextIsBadInputOnlyIfTheUserGaveIt) {
 TEST(Verdicts, ACompilersFailureIsAVerdict) {
   using Kind = CompileFailure::Kind;
   Toolchain none({});
-  auto failing = [&](Kind kind, const Case &kase) {
-    return diffCompiled(kase, {{kind, Stage::Ttgir, "a-pass", "said 12", "said N"}}, none);
+  auto failing = [&](Kind kind, Case kase) {
+    kase.compiled.failure = {kind, Stage::Ttgir, "a-pass", "said 12", "said N"};
+    TemporaryFolder folder;
+    writeCase(folder.path(), kase);
+    DiffResult result = diffCompiled(kase, none);
+    EXPECT_EQ(diffStored(readCase(folder.path())).signature, result.signature);
+    return result;
   };
   EXPECT_EQ(failing(Kind::Crash, caseOf({doubles, doubles})).signature,
             "v1:crash:ttgir:a-pass:said N");

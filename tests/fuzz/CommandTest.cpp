@@ -71,13 +71,15 @@ TEST_F(FuzzCommand, ReplaysAProgramAsACase) {
   SKIP_WITHOUT_RELEASE(release);
   EXPECT_THAT(fuzz({"--replay", "kernel:5"}), ends(0, "Next: trisect diff"));
   EXPECT_THAT(readCase(out).python->text, HasSubstr("@triton.jit"));
+  EXPECT_EQ(objectOf(fuzz({"--replay", "layout:5", "--json"})).getString("program"), "layout:5");
+  EXPECT_FALSE(fs::exists(out / "kernel.py"));
 }
 
 TEST_F(FuzzCommand, OutlivesACompilerThatHangsAndSeesItFixed) {
   SKIP_WITHOUT_RELEASE(release);
   fs::path junit = temporary.path() / "junit.xml";
   ProcessResult first =
-      fuzz({"--ptxas", ptxasThat("sleep 600"), "--compile-time", "3s", "--cases", "1", "--seed",
+      fuzz({"--ptxas", ptxasThat("sleep 600"), "--compile-timeout", "3s", "--cases", "1", "--seed",
             "1", "--generator", "layout", "--json", "--junit", junit});
   ASSERT_THAT(first, ends(1, "timed out"));
   llvm::json::Object report = objectOf(first);

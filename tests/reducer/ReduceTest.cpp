@@ -85,7 +85,8 @@ TEST_F(Reduce, RefusesWhatItCannotReduce) {
   seenOnGpu.observed = {"NVIDIA H100", {{"y", std::make_shared<Array>(wrong)}}};
   writeCase(folder.path() / "seen", seenOnGpu);
   EXPECT_THAT(reduce(folder.path() / "seen"), ends(2, "with --gpu"));
-  EXPECT_THAT(reduce(smallCase(), {"--test", "false"}), ends(2, "doesn't exit with 0"));
+  EXPECT_THAT(reduce(smallCase(), {"--test", "echo why >&2; false"}),
+              ends(2, "with 0 for this case: why"));
   EXPECT_THAT(reduce(smallCase(), {"--test", "./no-such-test"}), ends(2, "can't be run"));
   EXPECT_THAT(reduce(smallCase(), {"--stage", "sass"}), ends(2, "'sass' is none of"));
   EXPECT_FALSE(fs::exists(out));
@@ -127,6 +128,24 @@ TEST_F(Reduce, ResumesAfterAKillWithoutTestingAgain) {
   out = folder.path() / "afresh";
   reduceToJson(kase, {"--test", test});
   EXPECT_EQ(readFile(out / "kernel.llir"), text);
+}
+
+TEST_F(Reduce, AShortResumeLosesNoGround) {
+  std::vector<std::string> flags{"--test", "grep -q fpext \"$TRISECT_IR\"", "--jobs", "1"};
+  llvm::json::Object whole = reduceToJson(smallCase(), flags);
+  flags.back() = "3";
+  flags.insert(flags.end(), {"--time", "0.001"});
+  llvm::json::Object resumed = reduceToJson(smallCase(), flags);
+  EXPECT_EQ(resumed["status"], "minimal");
+  EXPECT_EQ(resumed["after"], whole["after"]);
+}
+
+TEST_F(Reduce, DoesNotResumeWithAnEditedScript) {
+  fs::path script = writeScript(folder.path() / "test", "grep -q fpext \"$TRISECT_IR\"");
+  std::vector<std::string> flags{"--test", "./" + fs::relative(script).string()};
+  EXPECT_THAT(reduce(smallCase(), flags), ends(0, "Reduced"));
+  writeScript(script, "grep -q fadd \"$TRISECT_IR\"");
+  EXPECT_THAT(reduce(smallCase(), flags), ends(2, "another test"));
 }
 
 TEST_F(Reduce, KeepsWhatOnlyPtxasOptimisationsGetWrong) {

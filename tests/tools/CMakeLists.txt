@@ -1,6 +1,7 @@
 trisect_test(tools
   DiffCommandTest.cpp
   LimitsTest.cpp
+  OutputsTest.cpp
   LINKS trisect_drivers)
 target_compile_definitions(tools_test PRIVATE
   TRISECT_BINARY="$<TARGET_FILE:trisect>" MOCK_CUDA="$<TARGET_FILE:mock_cuda>")

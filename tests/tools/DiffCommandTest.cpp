@@ -66,6 +66,17 @@ TEST(DiffCommand, Llc19Agrees) {
               ends(0, "No accuracy is lost"));
 }
 
+TEST(DiffCommand, ABaselineThatCannotRunVouchesForNothing) {
+  SKIP_WITHOUT("llc-19");
+  TemporaryFolder folder;
+  Case kase = readCase(centerRows);
+  std::string &ptx = kase.compiled.stages.at(Stage::Ptx).text;
+  ptx.replace(ptx.find("add.f32"), 3, "odd");
+  writeCase(folder.path(), kase);
+  EXPECT_THAT(runTrisect({"diff", folder.path(), "--llc", "llc-19", "--against", "stored"}),
+              ends(125, "can't be compared, since the baseline is unsupported at ptx"));
+}
+
 TEST(DiffCommand, OutSavesWhatWasJudged) {
   SKIP_WITHOUT("llc-16");
   TemporaryFolder folder;
@@ -82,6 +93,7 @@ TEST(DiffCommand, BadInputExitsWithTwoOrStopsGit) {
   EXPECT_THAT(runTrisect({"diff", centerRows, "--llc", "no-such-llc"}), ends(2, "no-such-llc"));
   EXPECT_THAT(runTrisect({"diff", centerRows, "--grid", "2"}), ends(2, "has its own launch"));
   EXPECT_THAT(runTrisect({"diff", centerRows, "--jobs", "-1"}), ends(2, "--jobs"));
+  EXPECT_THAT(runTrisect({"diff", centerRows, "--lcc", "llc-16"}), ends(2, ": --lcc llc-16 "));
   EXPECT_THAT(runTrisect({}), ends(2, "doctor"));
 }
 
@@ -100,6 +112,24 @@ TEST(DiffCommand, AFolderOfCasesIsSummedUp) {
   EXPECT_EQ(json["cases"], json["results"].size());
   EXPECT_EQ(json["groups"][0]["verdict"], "diverges");
   EXPECT_THAT(readFile(xml), HasSubstr(R"(<failure type="v1:diverges:source:front-end:value")"));
+}
+
+TEST(DiffCommand, AStrayFileHidesNoCase) {
+  TemporaryFolder folder;
+  writeCase(folder.path() / "inner/wrong", readCase(bundledCase("negated-bits")));
+  for (const char *stray : {"k.ttir", "inner/k.ttir"})
+    fs::copy(bundledCase("negated-bits/kernel.ttir"), folder.path() / stray);
+  EXPECT_THAT(runTrisect({"diff", folder.path()}), ends(1, "3 cases: 2 agree, 1 diverges"));
+}
+
+TEST(DiffCommand, AKernelWithNoRegistersRuns) {
+  TemporaryFolder folder;
+  for (const char *text : {"define ptx_kernel void @k() {\n ret void\n}\n",
+                           ".version 8.0\n.target sm_80\n.address_size 64\n"
+                           ".visible .entry k()\n{\n ret;\n}\n"}) {
+    writeFile(folder.path() / "k", text);
+    EXPECT_THAT(runTrisect({"diff", folder.path() / "k"}), ends(125, "writes nothing"));
+  }
 }
 
 TEST(DiffCommand, ASweepIsATableBySignature) {

@@ -256,7 +256,7 @@ void Recorder::check(Pending &launch, Answer &answer) {
       toolchain = std::make_unique<Toolchain>(ToolchainOptions{.triton = python});
     // The stages that were launched are the ones to judge: the toolchain only finds the pass.
     result = launch.isCompile ? diff(kase, *toolchain, {.jobs = jobs})
-                              : diffCompiled(kase, std::nullopt, *toolchain, {.jobs = jobs});
+                              : diffCompiled(kase, *toolchain, {.jobs = jobs});
   } catch (const PlacedError &error) {
     Answer refusal = leaveOut(kase.kernel, error.what());
     answer.leftOut = refusal.leftOut;

@@ -22,6 +22,8 @@ struct CompileFailure {
     Unreadable,
   };
 
+  static constexpr std::array<std::string_view, 3> kindNames{"crash", "rejected", "unreadable"};
+
   Kind kind = Kind::Crash;
   /// The stage that was being made; `gpu` for ptxas.
   Stage stage = Stage::Source;
@@ -33,7 +35,7 @@ struct CompileFailure {
   std::string gist;
   /// The Python line, if the tool named one. For an unreadable input, the line of that input.
   Place where;
-  /// The input of the pass that failed.
+  /// The input of the pass that failed. A case's folder doesn't store it.
   std::optional<NamedText> lastGoodIr;
 };
 
