@@ -5,6 +5,7 @@
 #include "support/Parallel.h"
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <deque>
@@ -19,11 +20,12 @@ constexpr double secondsBetweenSaves = 10;
 /// What a reduction gets even when the time is up.
 constexpr double leastReductionSeconds = 3;
 constexpr uintmax_t leastScratchBytes = 16 << 20;
+constexpr uint64_t leastTrialsToExpectAVerdict = 20;
 
 Run startRun(const CampaignOptions &options) {
   std::random_device entropy;
   return {fmt::format("{:08x}{:08x}", entropy(), entropy()),
-          fmt::format("{:%F %T}", fmt::gmtime(std::time(nullptr))), options.seed,
+          fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), options.seed,
           options.toolchain};
 }
 
@@ -65,8 +67,12 @@ public:
       if (finding.status == Status::Known)
         knownAtFirst.insert(signature);
     }
+    run.problem = "its run was killed, or has not ended";
     save();
     parallelFor(options.jobs, options.jobs, [&](size_t, unsigned) { work(); });
+    if (judgedNothing())
+      problems.emplace_back("not one program was judged, so the search shows nothing");
+    run.problem = fmt::to_string(fmt::join(problems, "; "));
     save();
     return conclude();
   }
@@ -94,6 +100,17 @@ private:
            (options.cases && trials >= *options.cases);
   }
 
+  /// As with a Triton that refuses everything, or that crashes on everything in a known way.
+  bool judgedNothing() const {
+    return trials >= leastTrialsToExpectAVerdict && !run.verdicts.contains("agree") &&
+           !run.verdicts.contains("diverges") && newFindings() == 0;
+  }
+
+  size_t newFindings() const {
+    return std::ranges::count_if(
+        findings, [](const auto &entry) { return entry.second.status == Status::New; });
+  }
+
   void work() {
     for (Lock lock(mutex); !mustStop();) {
       if (!unchecked.empty())
@@ -117,9 +134,7 @@ private:
     double share = options.seconds ? elapsed() / *options.seconds : 0;
     if (options.cases)
       share = std::max(share, static_cast<double>(trials) / static_cast<double>(*options.cases));
-    auto isNew = [](const auto &entry) { return entry.second.status == Status::New; };
-    options.progress({std::min(share, 1.0), trials,
-                      static_cast<size_t>(std::ranges::count_if(findings, isNew))});
+    options.progress({std::min(share, 1.0), trials, newFindings()});
   }
 
   /// A compiler fails through no fault of its own if it is interrupted too, or has no room to

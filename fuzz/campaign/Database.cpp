@@ -13,7 +13,7 @@ constexpr int64_t applicationId = 0x5466757a;
 constexpr const char *schema = R"(
 CREATE TABLE runs (
   id TEXT PRIMARY KEY, started TEXT NOT NULL, seed TEXT NOT NULL, toolchain TEXT NOT NULL,
-  seconds REAL NOT NULL, discarded INTEGER NOT NULL);
+  seconds REAL NOT NULL, discarded INTEGER NOT NULL, problem TEXT NOT NULL);
 CREATE TABLE counts (
   run TEXT NOT NULL REFERENCES runs, kind TEXT NOT NULL, name TEXT NOT NULL,
   cases INTEGER NOT NULL, PRIMARY KEY (run, kind, name));
@@ -82,11 +82,12 @@ Records Database::load() {
 void Database::loadRuns(Records &records) {
   std::map<std::string, size_t> places;
   sqlite.forEachRow(
-      "SELECT id, started, seed, toolchain, seconds, discarded FROM runs ORDER BY rowid",
+      "SELECT id, started, seed, toolchain, seconds, discarded, problem FROM runs ORDER BY rowid",
       [&](Sqlite::Row &row) {
         Run run{row.text(), row.text(), std::strtoull(row.text().c_str(), nullptr, 10), row.text(),
                 row.real()};
         run.discarded = row.integer();
+        run.problem = row.text();
         places[run.id] = records.runs.size();
         records.runs.push_back(std::move(run));
       });
@@ -154,10 +155,10 @@ void Database::save(const Records &records) {
 }
 
 void Database::saveRun(const Run &run) {
-  sqlite.run("INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
-             "seconds = ?5, discarded = ?6",
+  sqlite.run("INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET "
+             "seconds = ?5, discarded = ?6, problem = ?7",
              {run.id, run.started, std::to_string(run.seed), run.toolchain, run.seconds,
-              stored(run.discarded)});
+              stored(run.discarded), run.problem});
   for (auto [kind, counts] : {std::pair("verdict", &run.verdicts), {"generator", &run.generators}})
     for (const auto &[name, cases] : *counts)
       sqlite.run("INSERT INTO counts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET cases = ?4",

@@ -13,8 +13,8 @@ Html cardOf(const FindingSummary &finding) {
   details += facts(
       {{"case", Html::of("{}{}", code(finding.kase), finding.isReduced() ? "" : " (not reduced)")},
        {"hits", fmt::format("{} in this run, {} in all", finding.hits.latest, finding.hits.total)},
-       {"seen", fmt::format("first on {} UTC, last on {} with {}", finding.firstSeen,
-                            finding.lastSeen, finding.toolchain)}});
+       {"seen", fmt::format("first at {}, last at {} with {}", finding.firstSeen, finding.lastSeen,
+                            finding.toolchain)}});
   std::vector<Row> examples;
   for (const Example &example : finding.examples)
     examples.push_back({code(example.program), example.outline});

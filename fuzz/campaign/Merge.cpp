@@ -45,7 +45,7 @@ CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
       shard = loadShard(folder);
     } catch (const BadInput &error) {
       problems.emplace_back(error.what());
-      if (problems.size() == shards.size())
+      if (runs.empty() && problems.size() == shards.size())
         throw;
       continue;
     }
@@ -54,6 +54,8 @@ CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
       continue;
     }
     records.runs.push_back(runs.emplace_back(shard.runs.back()));
+    if (!runs.back().problem.empty())
+      problems.push_back(fmt::format("{}: {}", folder.string(), runs.back().problem));
     for (const auto &[combination, count] : shard.coverage)
       if (count.latest)
         records.coverage[combination].add(count.latest);

@@ -73,7 +73,7 @@ struct Finding {
 /// One process's share of a night.
 struct Run {
   std::string id;
-  /// In UTC, such as `2026-01-31 02:00:00`.
+  /// In UTC, such as `2026-01-31T02:00:00Z`.
   std::string started;
   uint64_t seed = 0;
   std::string toolchain;
@@ -82,6 +82,8 @@ struct Run {
   std::map<std::string, uint64_t> verdicts, generators;
   /// Mutants that had undefined behaviour.
   uint64_t discarded = 0;
+  /// Why it is incomplete, if it is. Until it ends, this says that it hasn't.
+  std::string problem;
 };
 
 struct Records {

@@ -266,6 +266,20 @@ TEST_F(Nights, MergeTheOtherShardsIfOneIsMissing) {
   EXPECT_THAT([&] { merged({"2"}); }, throwsBadInput("no findings.db"));
 }
 
+TEST_F(Nights, MergeAKilledShardAsAProblem) {
+  compiler.onScreen = [] { raise(SIGKILL); };
+  EXPECT_EXIT(night({}, "1"), testing::KilledBySignal(SIGKILL), "");
+  CampaignResult all = merged({"1"});
+  EXPECT_THAT(all.problems, ElementsAre(HasSubstr("was killed")));
+  EXPECT_EQ(all.exitStatus(), 2);
+}
+
+TEST_F(Nights, AreNotCleanIfNothingWasJudged) {
+  compiler.otherwise = Verdict::Rejected;
+  EXPECT_THAT(night({}, "1").problems, ElementsAre(HasSubstr("not one program was judged")));
+  EXPECT_EQ(merged({"1"}).exitStatus(), 2);
+}
+
 TEST_F(Nights, FailOnlyNewFindingsInJUnit) {
   night({"tt.reduce"});
   CampaignResult result = night({"tt.reduce", "tt.scan"});
