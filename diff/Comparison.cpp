@@ -152,7 +152,9 @@ public:
       Chunk numbers, ideals;
       tile::decodeNumbers(got.type, &got.bytes[first * byteSize(got.type)], numbers.data(), count);
       legal.bounds->readIdeals(legal.values, first, count, ideals);
-      vectorised<addErrors>()(errors, numbers.data(), ideals.data(), &legal.judged[first],
+      std::array<uint8_t, tile::chunkSize> judged;
+      legal.bounds->readJudged(first, count, judged.data());
+      vectorised<addErrors>()(errors, numbers.data(), ideals.data(), judged.data(),
                               formatOf(got.type), first, count);
     };
     Errors own;

@@ -65,12 +65,12 @@ struct Counts {
 };
 
 std::vector<Counts> findJudged(LegalBuffer &buffer, unsigned jobs) {
-  const tile::BufferBounds &bounds = *buffer.bounds;
+  tile::BufferBounds &bounds = *buffer.bounds;
   ScalarType type = buffer.values.type;
   double typical = bounds.anyLoose(0, bounds.size()) ? typicalMagnitude(buffer, jobs) : 0;
-  buffer.judged.resize(bounds.size());
   return mapChunks<Counts>(bounds.size(), jobs, [&](Counts &counts, size_t first, size_t count) {
-    uint8_t *judged = &buffer.judged[first];
+    std::array<uint8_t, tile::chunkSize> marks;
+    uint8_t *judged = marks.data();
     bounds.readWritten(first, count, judged);
     counts.written += std::reduce(judged, judged + count, uint16_t{0});
     bool anyLoose = bounds.anyLoose(first, count);
@@ -83,6 +83,7 @@ std::vector<Counts> findJudged(LegalBuffer &buffer, unsigned jobs) {
         judged[i] &= isNarrow(buffer.at(first + i), type == ScalarType::I1, typical);
     }
     counts.judged += std::reduce(judged, judged + count, uint16_t{0});
+    bounds.markJudged(first, count, judged);
   });
 }
 

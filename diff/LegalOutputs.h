@@ -19,9 +19,6 @@ struct LegalBuffer {
   /// Whether only some of the grid's blocks ran.
   bool isPartial = false;
   const Array &values = *computed;
-  /// For each element, 1 if it is written, and its range is narrow enough to catch a real fault.
-  /// Empty if nothing was written.
-  std::vector<uint8_t> judged;
 
   bool isWritten(size_t index) const { return bounds && bounds->isWritten(index); }
   /// Whether the reference knows what the stage should leave there. A GPU runs every block.

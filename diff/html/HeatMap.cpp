@@ -187,10 +187,10 @@ public:
         stores(result, wrong.name), first(wrong.elements.front().index),
         window(legal.values, first, stores.pitchAt(first)) {
     for (size_t index = 0; index < wrong.size; ++index)
-      states += isOutside(index)          ? isWrong
-                : !legal.isWritten(index) ? isUnwritten
-                : legal.judged[index]     ? isRight
-                                          : isUnjudged;
+      states += isOutside(index)                ? isWrong
+                : !legal.isWritten(index)       ? isUnwritten
+                : legal.bounds->isJudged(index) ? isRight
+                                                : isUnjudged;
   }
 
   Html render(Listings &listings) const {

@@ -161,12 +161,10 @@ BoundedRun runBounded(const Module &module, Launch &launch, const RunOptions &op
   result.communicates = program.communicates();
   result.hasOpenBranch = program.run.sawOpenBranch;
   result.missesWrites = program.bounds->missesWrites;
-  result.mayDependOnOrder = program.bounds->sawOverwrite;
-  for (const DeviceMemory::Buffer &buffer : launch.memory.buffers) {
-    result.mayDependOnOrder |=
-        launch.blockCount() > 1 && !buffer.isScratch && buffer.read.overlaps(buffer.written);
+  result.mayDependOnOrder = program.bounds->sawOverwrite ||
+                            (launch.blockCount() > 1 && program.bounds->blocksShareBytes());
+  while (result.bounds.size() < launch.memory.buffers.size())
     result.bounds.push_back(program.bounds->release(result.bounds.size()));
-  }
   return result;
 }
 

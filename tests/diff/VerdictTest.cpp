@@ -2,6 +2,8 @@
 #include "diff/Judged.h"
 #include "diff/Reference.h"
 #include "diff/Signature.h"
+#include "exec/tile/Importer.h"
+#include "exec/tile/Interpreter.h"
 #include "tests/diff/Kernels.h"
 
 namespace trisect {
@@ -169,6 +171,30 @@ TEST(Oracle, WhatDependsOnTheOrderOfBlocksIsNotJudged) {
   EXPECT_EQ(result.judged, 0);
   kase.observed->buffers["y"] = filled(F32, 16, [](int) { return 1; });
   EXPECT_EQ(diffStored(kase).verdict, Verdict::Diverges);
+}
+
+TEST(Oracle, BlocksDependOnOrderOnlyIfOneReadsWhatAnotherWrites) {
+  // Each of two blocks stores to its own half of y.
+  auto dependsIfItReads = [](const std::string &pointers, unsigned jobs) {
+    Case kase = caseOf({R"(%block = tt.get_program_id x : i32
+      %eight = arith.constant 8 : i32
+      %first = arith.muli %block, %eight : i32
+      %firsts = tt.splat %first : i32 -> $I
+      %own = tt.addptr %out, %firsts : $P, $I
+      %old = tt.load )" +
+                        pointers + R"( : $P
+      %r = arith.addf %old, %v : $F
+      tt.store %own, %r : $P)"});
+    kase.grid = {2, 1, 1};
+    Launch launch(kase);
+    return tile::runBounded(*tile::importModule(textOf(kase, Stage::Source)), launch,
+                            {.jobs = jobs})
+        .mayDependOnOrder;
+  };
+  for (unsigned jobs : {1, 2}) {
+    EXPECT_FALSE(dependsIfItReads("%own", jobs));
+    EXPECT_TRUE(dependsIfItReads("%out", jobs));
+  }
 }
 
 TEST(Oracle, BothWaysOfAnOpenBranchAreLegal) {

@@ -18,7 +18,8 @@ TRISECT_INLINE void chooseEnds(const uint8_t *flags, const double *values, doubl
   }
 }
 
-TRISECT_INLINE void chooseIdeals(const uint8_t *flags, const double *ideals,
+template <typename Real>
+TRISECT_INLINE void chooseIdeals(const uint8_t *flags, const Real *ideals,
                                  double *__restrict values, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     double ideal = ideals[i], value = values[i];
@@ -33,7 +34,9 @@ BufferBounds::BufferBounds(ScalarType type, size_t size)
       storage(storageOf(elementType)), format(isFloat(type) ? &formatOf(type) : nullptr),
       flags(size), lows(std::make_unique_for_overwrite<std::byte[]>(size * storage.size)),
       highs(std::make_unique_for_overwrite<std::byte[]>(size * storage.size)),
-      ideals(std::make_unique_for_overwrite<double[]>(format ? size : 0)) {}
+      wideIdeals(std::make_unique_for_overwrite<double[]>(format && storage.size > 2 ? size : 0)),
+      narrowIdeals(
+          std::make_unique_for_overwrite<float[]>(format && storage.size <= 2 ? size : 0)) {}
 
 Bound BufferBounds::at(size_t index) const {
   uint8_t flag = flags[index];
@@ -50,7 +53,7 @@ Bound BufferBounds::at(size_t index) const {
     range.include({-infinity, infinity});
   else if (!(flag & OnlyNan))
     range.include({format->decode(low), format->decode(high)});
-  return Bound::of(range, ideals[index]);
+  return Bound::of(range, withIdeals([&](auto *ideals) -> double { return ideals[index]; }));
 }
 
 TRISECT_INLINE uint8_t BufferBounds::flagsOf(const Bound &bound) const {
@@ -68,7 +71,7 @@ void BufferBounds::set(size_t index, const Bound &bound) {
     return;
   uint64_t low = bound.low, high = bound.high;
   if (format) {
-    ideals[index] = bound.ideal;
+    withIdeals([&](auto *ideals) { ideals[index] = bound.ideal; });
     low = format->encode(bound.floats().low);
     high = format->encode(bound.floats().high);
   }
@@ -88,15 +91,31 @@ void BufferBounds::readWritten(size_t first, size_t count, uint8_t *written) con
                  [](uint8_t flag) { return flag & Written; });
 }
 
+bool BufferBounds::areAllClaimed(size_t first, size_t count) const {
+  uint8_t all = Claimed;
+  for (size_t i = first; i < first + count; ++i)
+    all &= flags[i];
+  return all;
+}
+
+void BufferBounds::readJudged(size_t first, size_t count, uint8_t *judged) const {
+  std::transform(&flags[first], &flags[first] + count, judged,
+                 [](uint8_t flag) { return flag / Judged; });
+}
+
+void BufferBounds::markJudged(size_t first, size_t count, const uint8_t *judged) {
+  std::transform(judged, judged + count, &flags[first], &flags[first],
+                 [](uint8_t isJudged, uint8_t flag) { return flag | isJudged * Judged; });
+}
+
 void BufferBounds::setAndClaim(size_t first, size_t count, const Bound *bounds) {
   std::fill_n(&flags[first], count, Written | Claimed);
   for (size_t i = 0; bounds && !format && i < count; ++i)
     set(first + i, bounds[i]);
   for (size_t done = 0; bounds && format && done < count; done += chunkSize) {
     size_t size = std::min(chunkSize, count - done), at = first + done;
-    Chunk low, high;
+    Chunk low, high, ideal;
     uint8_t *flag = &flags[at];
-    double *ideal = &ideals[at];
     for (size_t i = 0; i < size; ++i) {
       const Bound &bound = bounds[done + i];
       low[i] = bound.floats().low;
@@ -104,6 +123,7 @@ void BufferBounds::setAndClaim(size_t first, size_t count, const Bound *bounds) 
       ideal[i] = bound.ideal;
       flag[i] = Claimed | flagsOf(bound);
     }
+    withIdeals([&](auto *ideals) { std::copy_n(ideal.begin(), size, ideals + at); });
     std::array<uint64_t, chunkSize> bits;
     for (auto [ends, stored] : {std::pair{&low, lows.get()}, {&high, highs.get()}}) {
       encodeFloats(elementType, ends->data(), bits.data(), size);
@@ -128,9 +148,10 @@ void BufferBounds::readEnds(const Array &values, size_t first, size_t count, Chu
 
 void BufferBounds::readIdeals(const Array &values, size_t first, size_t count, Chunk &ideal) const {
   decodeNumbers(elementType, &values.bytes[first * storage.size], ideal.data(), count);
-  static const auto choose = vectorised<chooseIdeals>();
   if (anyLoose(first, count))
-    choose(&flags[first], &ideals[first], ideal.data(), count);
+    withIdeals([&]<typename Real>(Real *ideals) {
+      vectorised<chooseIdeals<Real>>()(&flags[first], ideals + first, ideal.data(), count);
+    });
 }
 
 void BufferBounds::closeClaims(size_t first, size_t count) {

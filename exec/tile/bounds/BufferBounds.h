@@ -27,6 +27,7 @@ public:
   // For `count` elements from `first` on.
   bool anyWritten(size_t first, size_t count) const { return anyFlags(first, count) & Written; }
   bool anyLoose(size_t first, size_t count) const { return anyFlags(first, count) & IsSet; }
+  bool areAllClaimed(size_t first, size_t count) const;
   /// Gives 1 for each element that is written, and 0 for the others.
   void readWritten(size_t first, size_t count, uint8_t *written) const;
   /// As `set`, and `claim`, for elements that nothing has written. Null if all are exact.
@@ -43,6 +44,11 @@ public:
   void closeClaims(size_t first, size_t count);
   bool isStoredByEndedBlock(size_t index) const { return flags[index] & Closed; }
 
+  /// Whether its range is narrow enough to catch a real fault, as the oracle has decided.
+  bool isJudged(size_t index) const { return flags[index] & Judged; }
+  void readJudged(size_t first, size_t count, uint8_t *judged) const;
+  void markJudged(size_t first, size_t count, const uint8_t *judged);
+
   enum Flag : uint8_t {
     Written = 1,
     IsSet = 2,
@@ -51,11 +57,16 @@ public:
     Unbounded = 16,
     Claimed = 32,
     Closed = 64,
+    Judged = 128,
   };
 
 private:
   uint8_t anyFlags(size_t first, size_t count) const;
   uint8_t flagsOf(const Bound &bound) const;
+  /// Calls the function with whichever ideals there are.
+  decltype(auto) withIdeals(const auto &function) const {
+    return storage.size > 2 ? function(wideIdeals.get()) : function(narrowIdeals.get());
+  }
 
   ScalarType elementType;
   Storage storage;
@@ -64,7 +75,9 @@ private:
   std::vector<uint8_t> flags;
   /// Each means something only where IsSet.
   std::unique_ptr<std::byte[]> lows, highs;
-  std::unique_ptr<double[]> ideals;
+  /// Only one of these has room. A float has 13 bits more than any format of 16.
+  std::unique_ptr<double[]> wideIdeals;
+  std::unique_ptr<float[]> narrowIdeals;
 };
 
 } // namespace trisect::tile

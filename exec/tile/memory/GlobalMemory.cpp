@@ -9,6 +9,9 @@ namespace {
 /// A load whose address could be any of more elements than this is unbounded.
 constexpr uint64_t maxCandidateAddresses = 64;
 
+/// A read that is noted before its block ends may only cause a needless second run.
+constexpr size_t maxPendingReads = 1 << 14;
+
 constexpr size_t cacheLine = 64, linesFetchedAhead = 4;
 
 /// Whether those elements are all active, and each follows the one before in memory.
@@ -84,8 +87,18 @@ Byte *GlobalMemory::checked(Byte *bytes, const char *verb, uint64_t address, siz
                          port.memory.describe(address, std::min(size, alignment))));
 }
 
+const std::byte *GlobalMemory::readAndNote(uint64_t address, size_t size) {
+  const std::byte *bytes = port.read(address, size);
+  if (!bytes || !frame.isReference())
+    return bytes;
+  if (reads.size() == maxPendingReads)
+    frame.run.bounds->noteReads(std::exchange(reads, {}));
+  reads.push_back({address, size});
+  return bytes;
+}
+
 const std::byte *GlobalMemory::read(uint64_t address, size_t size, size_t alignment) {
-  return checked(port.read(address, size), "reads", address, size, alignment);
+  return checked(readAndNote(address, size), "reads", address, size, alignment);
 }
 
 std::byte *GlobalMemory::write(uint64_t address, size_t size, size_t alignment) {
@@ -257,7 +270,7 @@ void GlobalMemory::compareAndSwap(const Access &access, const Tile &expected, co
 }
 
 std::optional<Element> GlobalMemory::peek(uint64_t address, ScalarType type) {
-  const std::byte *bytes = port.read(address, byteSize(type));
+  const std::byte *bytes = readAndNote(address, byteSize(type));
   if (!bytes)
     return std::nullopt;
   Element element{type};
@@ -322,6 +335,9 @@ void GlobalMemory::boundStores(const Access &access, Span span, const Tile &valu
 }
 
 void GlobalMemory::endBlock() {
+  if (!reads.empty())
+    frame.run.bounds->noteReads(reads);
+  reads.clear();
   for (const MemoryBounds::Claim &claim : claims)
     claim.buffer->closeClaims(claim.first, claim.count);
   claims.clear();

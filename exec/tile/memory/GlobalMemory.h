@@ -54,6 +54,7 @@ private:
   template <typename Update>
   void forEachAtomic(const Access &access, const Tile &values, Tile &old, Update update);
 
+  const std::byte *readAndNote(uint64_t address, size_t size);
   std::optional<Element> peek(uint64_t address, ScalarType type);
   void boundLoad(const Access &access, const Tile *other, Tile &result);
   void boundStores(const Access &access, Span span, const Tile &values);
@@ -67,6 +68,7 @@ private:
   /// Where each span of a load is.
   std::vector<const std::byte *> sources;
   MemoryBounds::Claims claims;
+  std::vector<MemoryBounds::Read> reads;
 };
 
 } // namespace trisect::tile
