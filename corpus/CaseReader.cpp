@@ -3,6 +3,7 @@
 #include "corpus/Values.h"
 #include "support/Limits.h"
 #include "support/Nesting.h"
+#include "support/Parallel.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -89,6 +90,7 @@ public:
         warps->integer(1, 1024);
     }
     kase.arguments = readArguments(root["args"]);
+    readInputs();
     for (const auto &[field, offset] : views)
       checkOffset(field, offset, *ownerNamed(field["view_of"], field["view_of"].text()));
 
@@ -200,9 +202,21 @@ private:
       views.emplace_back(field, argument.offset);
       return;
     }
-    argument.data = std::make_shared<Array>(readNpy(resolve(field["data"]), argument.type));
-    checkOffset(field, argument.offset, *argument.data);
-    owners[argument.name] = argument.data;
+    inputs.push_back({field, resolve(field["data"]), argument.offset,
+                      std::make_shared<Array>(Array{argument.type})});
+    owners[argument.name] = argument.data = inputs.back().array;
+  }
+
+  /// Copying large buffers takes as long as a simple kernel does.
+  void readInputs() {
+    constexpr uintmax_t worthAThread = 1 << 20;
+    auto isLarge = [](const Input &input) { return fs::file_size(input.file) >= worthAThread; };
+    size_t threads = std::min<size_t>(std::ranges::count_if(inputs, isLarge), availableCores());
+    parallelFor(inputs.size(), threads, [&](size_t index, unsigned) {
+      const Input &input = inputs[index];
+      *input.array = readNpy(input.file, input.array->type);
+      checkOffset(input.field, input.offset, *input.array);
+    });
   }
 
   static void checkOffset(const JsonField &field, uint64_t offset, const Array &buffer) {
@@ -272,8 +286,17 @@ private:
     return failure;
   }
 
+  struct Input {
+    JsonField field;
+    fs::path file;
+    uint64_t offset;
+    /// It has only its type until the file is read.
+    std::shared_ptr<Array> array;
+  };
+
   fs::path folder;
   std::vector<fs::path> &filesRead;
+  std::vector<Input> inputs;
   std::set<std::string> names;
   NamedArrays owners;
   /// Checked last, since a view may come before its owner.

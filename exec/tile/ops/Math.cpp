@@ -9,6 +9,13 @@ namespace {
 
 double quotient(double a, double b, double) { return a / b; }
 
+constexpr auto inverseFactorials = [] {
+  std::array<double, 13> inverses{1};
+  for (size_t n = 1; n < inverses.size(); ++n)
+    inverses[n] = inverses[n - 1] / n;
+  return inverses;
+}();
+
 /// e^x to within a few ulps of a double, for results that are to be fp32. Unlike libm's, it
 /// vectorises.
 TRISECT_INLINE double quickExp(double x, double, double) {
@@ -16,10 +23,10 @@ TRISECT_INLINE double quickExp(double x, double, double) {
                    integerMaker = 0x1.8p52;
   double clamped = x < -700 ? -700 : x > 700 ? 700 : x;
   double shifted = clamped * std::numbers::log2e + integerMaker, twos = shifted - integerMaker;
-  double rest = clamped - twos * ln2High - twos * ln2Low, series = 1;
+  double rest = clamped - twos * ln2High - twos * ln2Low, series = inverseFactorials.back();
 #pragma GCC unroll 12
-  for (int term = 12; term > 0; --term)
-    series = 1 + series * (rest * (1.0 / term));
+  for (size_t power = inverseFactorials.size() - 1; power-- > 0;)
+    series = std::fma(series, rest, inverseFactorials[power]);
   double value = series * std::bit_cast<double>((std::bit_cast<uint64_t>(shifted) + 1023) << 52);
   return x < -700 ? 0 : x > 700 ? infinity : value;
 }
