@@ -44,6 +44,8 @@ MEGABYTE = 1e6
 class Cost:
     seconds: float
     peak_bytes: int
+    # The best of some short runs is luckier than the best of as many long ones.
+    median_seconds: float = 0
 
 
 @dataclass
@@ -86,7 +88,9 @@ def measure(
     for arguments in COMMANDS.values():
         out = ["--out", str(scratch / "out")] if arguments[0] == "run" else []
         runs = [cost_of([trisect, *arguments, str(case), *out], scratch) for _ in range(repeats)]
-        costs.append(Cost(min(run.seconds for run in runs), max(run.peak_bytes for run in runs)))
+        times = [run.seconds for run in runs]
+        peak = max(run.peak_bytes for run in runs)
+        costs.append(Cost(min(times), peak, statistics.median(times)))
     return Measured(
         sum(data.nbytes for data in launch.buffers.values()), launch.multiply_adds, costs
     )
@@ -118,7 +122,8 @@ def print_scaling(usual: dict[str, Measured], large: dict[str, Measured]) -> Non
     )
 
     def growth(before: Cost, after: Cost) -> str:
-        return f"{after.seconds / before.seconds:.1f}, {after.peak_bytes / before.peak_bytes:.1f}"
+        time_growth = after.median_seconds / before.median_seconds
+        return f"{time_growth:.1f}, {after.peak_bytes / before.peak_bytes:.1f}"
 
     print_table(
         ["growth of time, memory", *COMMANDS],
@@ -161,7 +166,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trisect", help="with machine_benchmark beside it")
     parser.add_argument("--triton", default="3.6.0")
-    parser.add_argument("--repeats", type=int, default=5, help="of each command; the best counts")
+    parser.add_argument("--repeats", type=int, default=5, help="of each command")
     parser.add_argument("--small", type=Path, help="a folder of small cases to take a median of")
     parser.add_argument("--keep", type=Path, help="a folder to leave the cases in, or find them in")
     options = parser.parse_args()
@@ -187,9 +192,9 @@ def main() -> None:
         for name, make in KERNELS.items():
             launch = make(LARGE_SCALE)
             launch.save_with_stages_of(cases[name], scratch / "large")
-            repeats = min(options.repeats, 2)
-            large[name] = measure(options.trisect, launch, scratch / "large", scratch, repeats)
-            shutil.rmtree(scratch / "large")
+            case = scratch / "large"
+            large[name] = measure(options.trisect, launch, case, scratch, options.repeats)
+            shutil.rmtree(case)
     print_scaling(usual, large)
     print_limits(machine_benchmark, usual)
     if options.small:
