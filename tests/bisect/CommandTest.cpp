@@ -224,6 +224,8 @@ runpy.run_path(sys.argv[1], run_name="__main__")
 
   Words between(const char *good, const char *bad) const {
     return {centerRows,
+            "--html",
+            page,
             "--repo",
             triton.folder,
             "--good",
@@ -238,6 +240,7 @@ runpy.run_path(sys.argv[1], run_name="__main__")
             "test $TRISECT_LLVM_PARTS = llc && mkdir $TRISECT_PREFIX/bin && " + installLlc};
   }
 
+  const fs::path page = folder.path() / "page.html";
   const std::string release = "3.0.0";
   const std::string installLlc =
       "llc=$(command -v llc-$(cat override 2>/dev/null || cat version)) && "
@@ -256,6 +259,7 @@ TEST_F(TwoRepositories, ALayoutOnlyExposesTheFaultOfLlc) {
   EXPECT_EQ(crossing["changed_stage"], "ttgir");
   EXPECT_THAT(crossing["diff"].dump(), ContainsRegex("\\+#blocked.*sizePerThread = \\[8, 1]"));
   EXPECT_EQ(found["pin"], nullptr);
+  EXPECT_THAT(readFile(page), ContainsRegex("only exposed.*What changed in ttgir"));
 }
 
 TEST_F(TwoRepositories, UndoingTheLayoutOnlyHidesTheFault) {
@@ -273,6 +277,7 @@ TEST_F(TwoRepositories, AMovedPinIsFollowedWithOnlyLlcBuilt) {
   EXPECT_EQ(found["pin"]["before"], llvm.hashOf("old"));
   EXPECT_EQ(found["llvm"]["change"], "fixed");
   EXPECT_THAT(columnOf(found["llvm"]["suspects"], "title"), ElementsAre("widen-halves"));
+  EXPECT_THAT(readFile(page), ContainsRegex("move-pin.*>In .*widen-halves"));
 }
 
 } // namespace

@@ -10,7 +10,7 @@ import sqlite3
 from xml.etree import ElementTree
 
 import pytest
-from conftest import ROOT
+from conftest import OLDEST, ROOT
 from planted import HOSTILE, PYTHON, WORSE, swapped_copy, write_npy
 
 TAGS = (
@@ -262,3 +262,43 @@ def test_a_campaign_stores_and_reports_text_as_text(trisect):
     assert any(
         HOSTILE.encode() in row[0] for row in database.execute("SELECT message FROM findings")
     )
+
+
+def exponential(trisect, function):
+    source = f"""import triton
+import triton.language as tl
+from triton.language.extra import libdevice
+
+@triton.jit
+def k(x, y):
+    i = tl.arange(0, 8)
+    tl.store(y + i, {function}(tl.load(x + i)))
+"""
+    trisect.write("case/kernel.py", source)
+
+
+def test_a_loss_of_accuracy_fails_in_every_report(trisect):
+    trisect.python(OLDEST)
+    case = trisect.folder / "case"
+    case.mkdir()
+    arguments = [{"name": name, "type": "*fp32", "data": "x.npy"} for name in "xy"]
+    write_npy(case / "x.npy", [8], range(8, 72, 8), "<f4", "f")
+    fields = {"format": 1, "kernel": "k", "python": "kernel.py", "target": "sm_80", "grid": [1]}
+    trisect.write("case/case.json", json.dumps({**fields, "args": arguments}))
+    exponential(trisect, "libdevice.exp")
+    assert trisect("diff", case, "--triton", OLDEST, "--out", "saved").returncode == 0
+    exponential(trisect, "tl.exp")
+    shutil.copy(case / "kernel.py", trisect.folder / "saved")
+
+    flags = ["--triton", OLDEST, "--against", "stored", "--junit", "junit.xml"]
+    assert "Less accurate from llir on" in page_of(trisect, "diff", "saved", *flags).text
+    failure = ElementTree.parse(trisect.folder / "junit.xml").find(".//failure")
+    assert "less accurate than stored" in failure.get("message")
+
+
+@needs("llc-16")
+def test_a_part_of_the_grid_leaves_the_rest_unwritten(trisect):
+    case = ROOT / "corpus/cases/center-rows"
+    page = page_of(trisect, "diff", case, "--llc", "llc-16", "--blocks", "1")
+    assert "Only 1 of the 2 blocks" in page.text
+    assert "2048 of 4096" in page.text
