@@ -180,15 +180,17 @@ private:
   /// look alike get it only at their 1st, 2nd, 4th, 8th… time, and otherwise take the last one's.
   DiffResult confirmed(Lock &lock, const Program &program, DiffResult screened) {
     Lookalikes &alike = lookalikes[screened.signature];
-    if (hasHung(screened))
-      return screened;
     bool isDue = std::has_single_bit(++alike.count);
     if (auto known = findings.find(alike.signature); !isDue && known != findings.end()) {
       screened.signature = alike.signature;
       screened.kase = {};
       return screened;
     }
-    DiffResult result = examine(lock, [&] { return examiner.explain(program.kase); });
+    // A machine that stalls makes a hang too. Its second run is plain, since each search would
+    // wait.
+    DiffResult result = examine(lock, [&] {
+      return hasHung(screened) ? examiner.screen(program) : examiner.explain(program.kase);
+    });
     if (isFinding(result.verdict))
       alike.signature = result.signature;
     else

@@ -92,6 +92,15 @@ TEST_F(FuzzCommand, OutlivesACompilerThatHangsAndSeesItFixed) {
   EXPECT_THAT(fuzz({"--cases", "0"}), ends(0, "0 new, 0 known, 1 fixed"));
 }
 
+TEST_F(FuzzCommand, ReportsNoHangThatDoesNotRepeat) {
+  SKIP_WITHOUT_RELEASE(release);
+  fs::path ptxas =
+      ptxasThat(R"(mkdir "$0.once" && sleep 600; for last; do :; done; echo >"$last")");
+  EXPECT_THAT(fuzz({"--ptxas", ptxas, "--compile-timeout", "3s", "--cases", "1", "--seed", "1",
+                    "--generator", "layout"}),
+              ends(0, "not when it was run again"));
+}
+
 TEST_F(FuzzCommand, RunsShardsOnSlurmAndMergesThem) {
   SKIP_WITHOUT_RELEASE(release);
   Words words = arguments({"--slurm", "2", "--cases", "2", "--seed", "1", "--generator", "layout",
