@@ -197,6 +197,34 @@ TEST(Oracle, BlocksDependOnOrderOnlyIfOneReadsWhatAnotherWrites) {
   }
 }
 
+TEST(Oracle, AWideOrUnsureStoreOverwritesToo) {
+  // Block 0 keeps what y[1] held, and stores to it. Block 1 may have come first.
+  for (const char *secondStore : {R"(%wide = tt.bitcast %y : !tt.ptr<f32> -> !tt.ptr<i64>
+                                     %zero = arith.constant 0 : i64
+                                     tt.store %wide, %zero : !tt.ptr<i64>)",
+                                  R"(%three = arith.constant 3.0 : f32
+                                     %about = arith.divf %three, %three : f32
+                                     %index = arith.fptosi %about : f32 to i32
+                                     %unsure = tt.addptr %y, %index : !tt.ptr<f32>, i32
+                                     tt.store %unsure, %three : !tt.ptr<f32>)"}) {
+    Case kase = caseOf({R"(%block = tt.get_program_id x : i32
+      %one = arith.constant 1 : i32
+      %isSecond = arith.cmpi eq, %block, %one : i32
+      scf.if %isSecond { )" +
+                        std::string(secondStore) + R"(
+      } else {
+        %own = tt.addptr %y, %one : !tt.ptr<f32>, i32
+        %old = tt.load %own : !tt.ptr<f32>
+        tt.store %own, %old : !tt.ptr<f32>
+      })"});
+    kase.grid = {2, 1, 1};
+    Launch launch(kase);
+    EXPECT_TRUE(tile::runBounded(*tile::importModule(textOf(kase, Stage::Source)), launch, {})
+                    .mayDependOnOrder)
+        << secondStore;
+  }
+}
+
 TEST(Oracle, BothWaysOfAnOpenBranchAreLegal) {
   Case kase = caseOf({R"(%one = tt.load %x : !tt.ptr<f32>
     %three = arith.constant 3.0 : f32

@@ -59,7 +59,7 @@ void MemoryBounds::store(uint64_t address, const Element &element) {
   BufferBounds &bounds = boundsOf(at.buffer);
   unsigned size = bounds.elementSize();
   size_t first = at.offset / size;
-  if (bounds.isWritten(first) && !sawOverwrite)
+  if (!sawOverwrite && bounds.anyWritten(first, std::max(byteSize(element.type) / size, 1U)))
     sawOverwrite = true;
   if (bitWidth(element.type) == size * 8)
     return bounds.set(first, element.as(bounds.type()).bound);
@@ -125,8 +125,11 @@ void MemoryBounds::forget(uint64_t near, int64_t first, int64_t last) {
   int64_t size = bounds.elementSize();
   Bound anything = Element{bounds.type(), 0}.anything();
   int64_t end = std::min<int64_t>(bounds.size(), (std::max(last, base) - base) / size + 1);
-  for (int64_t index = (std::max(first, base) - base) / size; index < end; ++index)
+  for (int64_t index = (std::max(first, base) - base) / size; index < end; ++index) {
+    if (!sawOverwrite && bounds.isWritten(index))
+      sawOverwrite = true;
     bounds.set(index, anything);
+  }
 }
 
 } // namespace trisect::tile
