@@ -8,7 +8,7 @@
 namespace trisect::fuzz {
 namespace {
 
-void absorbOpen(Records &records, const Finding &theirs) {
+void absorbOpen(Records &records, const Finding &theirs, bool wasMergedInPart) {
   auto [entry, isFirst] =
       records.findings.try_emplace(theirs.signature, Finding{.signature = theirs.signature});
   Finding &ours = entry->second;
@@ -20,7 +20,8 @@ void absorbOpen(Records &records, const Finding &theirs) {
     ours.setStatus(Status::New);
   ours.firstSeen = isFirst ? theirs.firstSeen : std::min(ours.firstSeen, theirs.firstSeen);
   ours.lastSeen = std::max(ours.lastSeen, theirs.lastSeen);
-  ours.hits.add(theirs.hits.latest);
+  if (isFirst || !wasMergedInPart)
+    ours.hits.add(theirs.hits.latest);
   for (const Example &example : theirs.examples)
     ours.addExample(example);
 }
@@ -49,20 +50,24 @@ CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
         throw;
       continue;
     }
-    if (shard.runs.empty() || std::ranges::count(records.runs, shard.runs.back().id, &Run::id)) {
+    std::string id = shard.runs.empty() ? "" : shard.runs.back().id;
+    auto earlier = std::ranges::find(records.runs, id, &Run::id);
+    bool wasMerged = earlier != records.runs.end();
+    // A run that was incomplete may have gone on since, and is a problem until it has.
+    if (shard.runs.empty() || (wasMerged && earlier->problem.empty())) {
       notes.push_back(fmt::format("{} has no run that wasn't merged before.", folder.string()));
       continue;
     }
-    records.runs.push_back(runs.emplace_back(shard.runs.back()));
+    (wasMerged ? *earlier : records.runs.emplace_back()) = runs.emplace_back(shard.runs.back());
     if (!runs.back().problem.empty())
       problems.push_back(fmt::format("{}: {}", folder.string(), runs.back().problem));
     for (const auto &[combination, count] : shard.coverage)
-      if (count.latest)
+      if (count.latest && !wasMerged)
         records.coverage[combination].add(count.latest);
     for (const auto &[signature, finding] : shard.findings) {
       (finding.isOpen() ? open : fixed).insert(signature);
       if (finding.isOpen())
-        absorbOpen(records, finding);
+        absorbOpen(records, finding, wasMerged);
     }
   }
   for (auto &[signature, finding] : records.findings)

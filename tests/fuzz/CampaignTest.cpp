@@ -272,6 +272,18 @@ TEST_F(Nights, MergeAKilledShardAsAProblem) {
   CampaignResult all = merged({"1"});
   EXPECT_THAT(all.problems, ElementsAre(HasSubstr("was killed")));
   EXPECT_EQ(all.exitStatus(), 2);
+  EXPECT_EQ(merged({"1"}).exitStatus(), 2);
+}
+
+TEST_F(Nights, MergeAShardAgainOnceItHasEnded) {
+  compiler.onScreen = [&] {
+    if (compiler.programs.size() == 1)
+      EXPECT_EQ(merged({"1"}).exitStatus(), 2);
+  };
+  night({"tt.reduce"}, "1");
+  CampaignResult all = merged({"1"});
+  EXPECT_THAT(statusesOf(all), ElementsAre("new tt.reduce"));
+  EXPECT_EQ(all.exitStatus(), 1);
 }
 
 TEST_F(Nights, AreNotCleanIfNothingWasJudged) {
