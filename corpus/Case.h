@@ -131,7 +131,8 @@ inline constexpr Dim3 largestGrid{INT32_MAX, UINT16_MAX, UINT16_MAX};
 std::optional<Dim3> parseGrid(std::string_view text, char separator);
 
 /// Reads the folder that holds a case.json. Throws BadInput, naming the file, place and cause.
-Case readCase(const fs::path &folder, std::vector<fs::path> *filesRead = nullptr);
+Case readCase(const fs::path &folder, unsigned jobs = 1,
+              std::vector<fs::path> *filesRead = nullptr);
 
 /// Writes case.json last, so a folder that has one is whole.
 void writeCase(const fs::path &folder, const Case &kase);

@@ -72,7 +72,7 @@ public:
   CaseReader(const fs::path &folder, std::vector<fs::path> &filesRead)
       : folder(folder), filesRead(filesRead) {}
 
-  Case read(const JsonField &root) {
+  Case read(const JsonField &root, unsigned jobs) {
     if (int64_t format = root["format"].integer(1); format > caseFormatVersion)
       root["format"].fail(fmt::format("this trisect reads format {}, and {} needs a newer one",
                                       caseFormatVersion, format));
@@ -90,7 +90,7 @@ public:
         warps->integer(1, 1024);
     }
     kase.arguments = readArguments(root["args"]);
-    readInputs();
+    readInputs(jobs);
     for (const auto &[field, offset] : views)
       checkOffset(field, offset, *ownerNamed(field["view_of"], field["view_of"].text()));
 
@@ -208,10 +208,10 @@ private:
   }
 
   /// Copying large buffers takes as long as a simple kernel does.
-  void readInputs() {
+  void readInputs(unsigned jobs) {
     constexpr uintmax_t worthAThread = 1 << 20;
     auto isLarge = [](const Input &input) { return fs::file_size(input.file) >= worthAThread; };
-    size_t threads = std::min<size_t>(std::ranges::count_if(inputs, isLarge), availableCores());
+    size_t threads = std::min<size_t>(std::ranges::count_if(inputs, isLarge), jobs);
     parallelFor(inputs.size(), threads, [&](size_t index, unsigned) {
       const Input &input = inputs[index];
       *input.array = readNpy(input.file, input.array->type);
@@ -318,11 +318,11 @@ JsonField::Json readJsonFile(const std::string &file) {
   }
 }
 
-Case readCase(const fs::path &folder, std::vector<fs::path> *filesRead) {
+Case readCase(const fs::path &folder, unsigned jobs, std::vector<fs::path> *filesRead) {
   std::string file = folder / "case.json";
   JsonField::Json json = readJsonFile(file);
   std::vector<fs::path> files{file};
-  Case kase = CaseReader(folder, files).read({json, file});
+  Case kase = CaseReader(folder, files).read({json, file}, jobs);
   if (filesRead)
     *filesRead = std::move(files);
   kase.origin = file;

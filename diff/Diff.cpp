@@ -304,9 +304,14 @@ DiffResult diff(const Case &kase, Toolchain &toolchain, const DiffOptions &optio
   }
   CompileResult compiled = toolchain.compile(kase);
   bool startsFromPython = kase.python && (toolchain.options().triton || toolchain.options().target);
-  return Differ(compiled.appliedTo(kase), startsFromPython ? Compiled() : kase.compiled, toolchain,
-                options)
-      .run();
+  DiffResult result = Differ(compiled.appliedTo(kase),
+                             startsFromPython ? Compiled() : kase.compiled, toolchain, options)
+                          .run();
+  const std::optional<CompileFailure> &recorded = kase.compiled.failure;
+  if (recorded && recorded->pass == ptxasPass && !result.kase.compiled.tools.contains("ptxas"))
+    result.notes.emplace_back("The case recorded a failure of ptxas, which was not run again: "
+                              "--ptxas does that.");
+  return result;
 }
 
 DiffResult diffCompiled(Case kase, Toolchain &toolchain, const DiffOptions &options) {

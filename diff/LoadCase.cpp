@@ -129,7 +129,7 @@ void collectCases(const fs::path &folder, std::vector<fs::path> &cases) {
 
 } // namespace
 
-LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices) {
+LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices, unsigned jobs) {
   std::error_code error;
   bool isFolder = fs::is_directory(path, error);
   if (error)
@@ -146,7 +146,7 @@ LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices) {
   loaded.kase = readCase(isFolder                 ? path
                          : path.has_parent_path() ? path.parent_path()
                                                   : ".",
-                         &loaded.files);
+                         jobs, &loaded.files);
   return loaded;
 }
 

@@ -34,7 +34,7 @@ public:
     return false;
   }
 
-  /// If none fits, all are freed, so that they never add to the peak.
+  /// If none fits, all are freed, to make room for the new one.
   void *take(size_t size) {
     std::lock_guard lock(mutex);
     for (Block &block : blocks)

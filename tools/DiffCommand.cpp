@@ -12,7 +12,6 @@
 #include <nlohmann/json.hpp>
 
 #include <atomic>
-#include <mutex>
 
 namespace trisect {
 namespace {
@@ -45,7 +44,7 @@ public:
   }
 
   int run() override {
-    outputs.spare({input.path, fs::path(input.path) / "case.json"});
+    outputs.spare(input.namedPaths());
     try {
       return judge();
     } catch (const BadInput &) {
@@ -59,7 +58,11 @@ public:
 private:
   int judge() {
     std::vector<fs::path> cases = findCases(input.path);
-    if (!cases.empty() && (against || out || !sweep.empty()))
+    bool wantsOne = against || out || !sweep.empty();
+    // A folder of IR can be taken alone, whatever is under it.
+    if (!cases.empty() && cases.front() == input.path && (wantsOne || input.shapesLaunch()))
+      cases.clear();
+    if (!cases.empty() && wantsOne)
       throw BadInput({input.path},
                      "--against, --sweep and --out take one case, not a folder of them");
     if (!sweep.empty() && (against || out))
@@ -68,7 +71,7 @@ private:
       return runFolder(cases);
     LoadedCase loaded;
     try {
-      loaded = input.load(tools.options);
+      loaded = input.load(tools.options, tools.jobs());
     } catch (const Unsupported &error) {
       return finish(unsupportedResult(error));
     }
@@ -173,18 +176,13 @@ private:
     return exitStatusOf(*entry.verdict);
   }
 
-  int runFolder(const std::vector<fs::path> &cases) {
+  int runFolder(const std::vector<fs::path> &cases) const {
     Toolchain toolchain(tools.options);
-    std::mutex mutex;
     return runMany(cases.size(), [&](size_t index, const DiffOptions &options) {
       return makeEntry(cases[index], [&] {
         CaseFlags one = input;
         one.path = cases[index];
         LoadedCase loaded = one.load(tools.options);
-        {
-          std::lock_guard lock(mutex);
-          outputs.spare(loaded.files);
-        }
         return withAssumptions(diff(loaded.kase, toolchain, options), loaded);
       });
     });

@@ -7,11 +7,12 @@ namespace trisect {
 
 class Outputs {
 public:
-  /// These files are the command's input.
+  /// These files and folders are the command's input.
   void spare(const std::vector<fs::path> &files);
 
   /// Throws BadInput, naming the flag, if the file or folder is or holds an input.
   void requireRoom(std::string_view flag, const fs::path &path) const;
+  /// For an HTML or XML report.
   void write(std::string_view flag, const fs::path &file, std::string_view text) const;
 
   /// Throws BadInput if a case in this folder would replace a file that `saveCase` didn't write.

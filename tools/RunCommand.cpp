@@ -28,7 +28,7 @@ public:
       throw BadInput({"--chip"}, fmt::format("'{}' is not hopper or ampere", chip));
     if (input.blocks && stage == Stage::Gpu)
       throw BadInput({"--blocks"}, "a GPU runs the whole grid");
-    LoadedCase loaded = input.load(tools.options);
+    LoadedCase loaded = input.load(tools.options, tools.jobs());
     for (const std::string &assumption : loaded.assumptions)
       fmt::print(stderr, "{}\n", assumption);
     Outputs outputs;

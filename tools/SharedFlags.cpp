@@ -44,7 +44,7 @@ void CaseFlags::declareBlocks(Flags &flags) {
       {"--blocks", "LIST", &blocks, "Run only these blocks, such as 0,8-15,[3,1] or sample:32"});
 }
 
-LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
+LoadedCase CaseFlags::load(const ToolchainOptions &toolchain, unsigned jobs) const {
   LaunchChoices choices{
       .kernel = kernel, .target = toolchain.target, .seed = dataSeed, .blocks = blocks};
   choices.grid = grid ? parseGrid(*grid, ',') : std::nullopt;
@@ -54,7 +54,17 @@ LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
     choices.scalars.insert(splitAssignment("--arg", assignment));
   for (const std::string &assignment : data)
     choices.data.insert(splitAssignment("--data", assignment));
-  return loadCase(path, choices);
+  return loadCase(path, choices, jobs);
+}
+
+std::vector<fs::path> CaseFlags::namedPaths() const {
+  std::vector<fs::path> paths{path};
+  if (paths[0].filename() == "case.json")
+    paths[0] = fs::absolute(path).parent_path();
+  for (const std::string &assignment : data)
+    paths.emplace_back(assignment.substr(assignment.find('=') + 1));
+  std::erase(paths, "");
+  return paths;
 }
 
 std::string CaseFlags::spelling() const {

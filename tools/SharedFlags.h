@@ -28,7 +28,12 @@ struct CaseFlags {
   void declare(Flags &flags);
   /// For the commands that can run a part of the grid.
   void declareBlocks(Flags &flags);
-  LoadedCase load(const ToolchainOptions &toolchain) const;
+  LoadedCase load(const ToolchainOptions &toolchain, unsigned jobs = 1) const;
+  bool shapesLaunch() const {
+    return kernel || grid || !scalars.empty() || !data.empty() || dataSeed;
+  }
+  /// The case's file or folder, and the files of `--data`.
+  std::vector<fs::path> namedPaths() const;
   /// As a shell takes them.
   std::string spelling() const;
 

@@ -99,7 +99,7 @@ std::string CaseJudge::ownSignature() {
     return assess(diff(kase, toolchain, diffOptions())).observation.signature;
   };
   std::string stored = kase.compiled.stages.empty() ? "" : signatureWith({});
-  // A crash leaves no stage to show it, so the case's own release has to.
+  // A crash that the case didn't record leaves no stage to show it, so its own release has to.
   auto release = kase.compiled.tools.find("triton");
   if (stored.empty() && release != kase.compiled.tools.end() && findRelease(release->second))
     return signatureWith({.triton = release->second});

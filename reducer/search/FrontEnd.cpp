@@ -43,6 +43,7 @@ std::optional<Sliced> sliceToWrongBuffer(const DiffResult &judged, Toolchain &to
   if (!printed)
     return std::nullopt;
   kase.compiled.stages = printed->compiled.stages;
+  kase.compiled.failure.reset();
   DiffResult finding = diffCompiled(kase, toolchain);
   if (finding.signature != judged.signature)
     return std::nullopt;

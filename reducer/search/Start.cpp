@@ -49,7 +49,7 @@ std::string adviceFor(const DiffResult &judged, const Toolchain &toolchain) {
     return fmt::format("its PTX came from llc {}, so give --llc", llc->second);
   return toolchain.options().namesAnything()
              ? "it may fail only sometimes"
-             : "name the tools that made its stages, with --triton or --llc";
+             : "name the tools that made its stages, with --triton, --llc or --ptxas";
 }
 
 void requireSteady(const Start &start, const ReduceOptions &options, const Place &origin) {

@@ -21,6 +21,7 @@ TEST_F(Writing, NeverReplacesAnInput) {
            {"diff", ir, "--html", ir},
            {"diff", ir, "--grid", "none", "--junit", ir},
            {"diff", kase, "--junit", ir},
+           {"diff", kase, "--grid", "4", "--html", ir},
            {"diff", folder.path(), "--html", ir},
            {"run", kase, "--stage", "ttir", "--out", kase / "inputs"},
            {"run", kase, "--stage", "ttir", "--out", kase / "gpu"}})
@@ -32,19 +33,28 @@ TEST_F(Writing, NeverReplacesAnInput) {
 }
 
 TEST_F(Writing, ACaseReplacesOnlyOneThatWasSavedThere) {
-  std::string other = bundledCase("tile-product");
+  std::string other = bundledCase("negated-bits");
   EXPECT_THAT(runTrisect({"diff", other, "--out", kase}), ends(2, "would be overwritten"));
   EXPECT_EQ(readCase(kase).kernel, "center_rows");
   writeFile(out / "kernel.py", "mine");
   EXPECT_THAT(runTrisect({"diff", other, "--out", out}), ends(2, "kernel.py would be"));
 
   fs::rename(out / "kernel.py", out / "notes");
-  EXPECT_THAT(runTrisect({"diff", other, "--out", out}), ends(0, ""));
-  writeFile(out / "before.mlir", "of the earlier case");
+  EXPECT_THAT(runTrisect({"diff", other, "--out", out}), ends(1, ""));
+  writeFile(out / "report.md", "mine");
+  EXPECT_THAT(runTrisect({"diff", kase, "--out", out}), ends(2, "report.md would be"));
+  fs::remove(out / "report.md");
   EXPECT_THAT(runTrisect({"diff", kase, "--out", out}), ends(0, ""));
   EXPECT_EQ(readCase(out).kernel, "center_rows");
-  EXPECT_FALSE(fs::exists(out / "before.mlir"));
+  EXPECT_FALSE(fs::exists(out / "expect"));
   EXPECT_EQ(readFile(out / "notes"), "mine");
+}
+
+TEST_F(Writing, AFolderOfIrStaysOneCaseWithAnotherSavedUnderIt) {
+  fs::create_directory(out);
+  fs::copy(bundledCase("negated-bits/kernel.ttir"), out);
+  for (int time = 0; time < 2; ++time)
+    EXPECT_THAT(runTrisect({"diff", out, "--out", out / "saved"}), ends(0, "Verdict: agree"));
 }
 
 TEST_F(Writing, ASavedCrashStaysACrash) {
