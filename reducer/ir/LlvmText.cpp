@@ -8,9 +8,20 @@
 namespace trisect::reducer {
 namespace {
 
+/// The reader goes by lines, as LLVM prints them. `readLlvm` adds the place.
+void require(bool isAsPrinted) {
+  if (!isAsPrinted)
+    throw Unsupported({}, "LLVM IR can be reduced only in the form that LLVM prints");
+}
+
+size_t lengthThrough(StringRef text, char last) {
+  require(text.contains(last));
+  return text.find(last) + 1;
+}
+
 /// The length of `%name`, `@name` or `%"a name"`.
 size_t nameLength(StringRef text) {
-  text = text.drop_front();
+  text = text.substr(1);
   auto isPart = [](char c) { return isNameCharacter(c) || c == '-'; };
   return 1 + (text.starts_with("\"") ? groupLength(text) : text.take_while(isPart).size());
 }
@@ -20,7 +31,7 @@ size_t typeLength(StringRef text) {
   if (text.starts_with("{") || (text.size() > 1 && text[0] == '<' && llvm::isDigit(text[1])))
     return groupLength(text);
   if (text.starts_with("ptr addrspace("))
-    return text.find(')') + 1;
+    return lengthThrough(text, ')');
   StringRef word = text.take_while(isNameCharacter);
   bool isInteger = word.size() > 1 && word[0] == 'i' && llvm::isDigit(word[1]);
   return isInteger ||
@@ -40,7 +51,7 @@ StringRef codeOf(StringRef line) {
 class FunctionReader {
 public:
   FunctionReader(Program &program, StringRef header) : program(program) {
-    size_t at = header.find('@');
+    size_t at = lengthThrough(header, '@') - 1;
     function.head = header.take_front(at);
     header = header.substr(at);
     function.name = header.slice(1, nameLength(header));
@@ -70,16 +81,20 @@ public:
       code = code.substr(nameLength(code)).ltrim(" =");
     }
     op.name = (code.starts_with("tail ") ? code.substr(5) : code).take_while(isNameCharacter);
+    require(op.name != "phi" || !op.results.empty());
     if (op.name == "phi")
-      return addPhi(op.results.at(0), code);
+      return addPhi(op.results[0], code);
     readOperands(op, code);
     function.body.back().operations.push_back(std::move(op));
   }
 
   Function finish() && {
     std::set<Id> labelled;
-    for (const Block &block : function.body)
-      labelled.insert(block.id);
+    std::map<Id, size_t> arguments;
+    for (const Block &block : function.body) {
+      require(!block.operations.empty() && labelled.insert(block.id).second);
+      arguments[block.id] = block.arguments.size();
+    }
     for (const Incoming &each : incoming)
       for (Block &block : function.body)
         // The first block may have no label of its own.
@@ -87,6 +102,9 @@ public:
           for (Successor &successor : block.operations.back().successors)
             if (successor.block == each.to && successor.arguments.size() == each.index)
               successor.arguments.push_back(each.value);
+    for (const Block &block : function.body)
+      for (const Successor &successor : block.operations.back().successors)
+        require(successor.arguments.size() == arguments[successor.block]);
     return std::move(function);
   }
 
@@ -120,8 +138,9 @@ private:
     Block &block = function.body.back();
     for (StringRef pair : splitList(code.substr(type.size()))) {
       std::vector<StringRef> parts = splitList(takeGroup(pair));
+      require(parts.size() == 2);
       incoming.push_back(
-          {idOf(parts.at(1)), block.id, block.arguments.size(), operand(parts[0], type)});
+          {idOf(parts[1]), block.id, block.arguments.size(), operand(parts[0], type)});
     }
     block.arguments.push_back(result);
   }
@@ -146,7 +165,7 @@ private:
           continue;
         }
       } else if (code.starts_with("splat (") || code.starts_with("range(")) {
-        length = code.find(')') + 1;
+        length = lengthThrough(code, ')');
       } else if (code.front() == '"' || code.front() == '<') {
         length = groupLength(code);
       } else {
@@ -239,14 +258,10 @@ std::string neededLines(StringRef lines, std::string &text) {
   return needed;
 }
 
-} // namespace
-
-Program readLlvm(const NamedText &ir, const std::string &kernel) {
-  Program program;
+void readLines(Program &program, StringRef text, int &number) {
   std::optional<FunctionReader> function;
   std::string instruction;
-  int number = 0;
-  for (StringRef line : llvm::split(ir.text, '\n')) {
+  for (StringRef line : llvm::split(text, '\n')) {
     ++number;
     line = line.trim();
     if (line.empty() || line.starts_with(";") || line.starts_with("#dbg_") ||
@@ -257,7 +272,7 @@ Program readLlvm(const NamedText &ir, const std::string &kernel) {
       function.emplace(program, line);
     } else if (!function) {
       if (line.starts_with("%"))
-        throw Unsupported({ir.name, number}, "LLVM IR with named types can't be reduced");
+        throw Unsupported({}, "LLVM IR with named types can't be reduced");
       bool isData = line.starts_with("@") || line.starts_with("target ");
       if (line.starts_with("declare !dbg "))
         program.epilogue += "declare " + line.substr(13).split(' ').second.str() + "\n";
@@ -272,6 +287,18 @@ Program readLlvm(const NamedText &ir, const std::string &kernel) {
       if (!instruction.starts_with("switch ") || instruction.ends_with("]"))
         function->add(std::exchange(instruction, ""), number);
     }
+  }
+}
+
+} // namespace
+
+Program readLlvm(const NamedText &ir, const std::string &kernel) {
+  Program program;
+  int line = 0;
+  try {
+    readLines(program, ir.text, line);
+  } catch (const Unsupported &error) {
+    throw Unsupported({ir.name, line}, error.cause);
   }
   if (program.functions.empty())
     throw Unsupported({ir.name}, "there is no kernel");

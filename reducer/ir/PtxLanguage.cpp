@@ -103,8 +103,8 @@ private:
   }
 
   void declare(StringRef statement) {
-    StringRef type = statement.slice(4, statement.find('%')).trim().drop_front();
-    for (StringRef name : splitList(statement.substr(statement.find('%')).drop_back()))
+    StringRef type = statement.slice(4, statement.find('%')).trim().substr(1);
+    for (StringRef name : splitList(statement.substr(statement.find('%')).rtrim(';')))
       registerTypes[name.split('<').first.str()] = type;
   }
 

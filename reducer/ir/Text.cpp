@@ -40,7 +40,7 @@ std::vector<StringRef> splitList(StringRef text) {
 }
 
 bool mentions(StringRef text, StringRef word) {
-  for (size_t at; (at = text.find(word)) != StringRef::npos;) {
+  for (size_t at; !word.empty() && (at = text.find(word)) != StringRef::npos;) {
     text = text.substr(at + word.size());
     if (text.empty() || !isNameCharacter(text.front()))
       return true;

@@ -336,6 +336,16 @@ TEST(Search, ReducesPtx) {
   EXPECT_LE(ptx->countOperations(reduced.program), 10);
 }
 
+TEST(Languages, RefuseLlvmIrThatIsNotLaidOutAsLlvmPrintsIt) {
+  for (const char *text :
+       {"define void\n@k() {\nret void\n}\n",
+        "define void @k() {\n%a = load i32, ptr addrspace(\n1) null\nret void\n}\n",
+        "define void @k() {\nbr label %b\nb:\n%v = phi i32\n[0, %0]\nret void\n}\n"})
+    EXPECT_THROW(makeLlvmLanguage()->read({"k.ll", text}, "k"), Unsupported) << text;
+}
+
+TEST(Languages, FindNoMentionOfAnEmptyName) { EXPECT_FALSE(mentions("bra done;", "")); }
+
 TEST(Languages, TakeNoCharacterOfTheUsersForAHole) {
   NamedText ir{"k", "define void @k() {\n  call void asm \"// \1\2\3\", \"\"()\n  ret void\n}\n"};
   auto language = makeLlvmLanguage();
