@@ -132,10 +132,15 @@ Regs loadToLds(const Call &c, Reg address, Reg isInRange, uint64_t offset, bool 
   c.supportOnly(size == 4 || size == 16);
   Reg start = c.op(Add, fromFirstLane(c, c.scalar(1)), offset);
   Reg destination = c.op(Add, start, c.op(Mul, c.lane(), size));
+  // The hardware drops a write past the end of LDS. Triton counts on that to leave a wave out, and
+  // gives it this address. Any other stray address is a fault.
+  c.b.guard = {
+      compare(c.b, Less | Greater, b32, start, c.b.constant(uint32_t{INT32_MAX} + offset, 32))};
   Instruction &instruction = c.b.effect(c.b.forTarget(copyToLds<32>, copyToLds<64>), {},
                                         {destination, address, isInRange}, Flow::Own);
   instruction.setMode(size);
   instruction.explain = explainCopy;
+  c.b.guard.reset();
   if (!isMarked)
     emitCommit(c.b);
   return {};

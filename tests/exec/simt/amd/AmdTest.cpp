@@ -126,6 +126,19 @@ TEST(Amd, ADirectLoadNeedsAWaitAndOtherWavesABarrier) {
   }
 }
 
+TEST(Amd, ALoadToLdsSkipsAWaveThatHasTritonsMarkerForAnAddress) {
+  auto loadTo = [](int address) {
+    return run(fmt::format(R"(%far = inttoptr i32 {} to ptr addrspace(3)
+  call void @@global.load.lds(ptr addrspace(1) %in, ptr addrspace(3) %far, i32 4, i32 0, i32 0)
+  call void @@s.waitcnt(i32 0)
+  %r = add i32 %t, 1)",
+                           address),
+               "gfx950", 1);
+  };
+  EXPECT_EQ(loadTo(INT32_MAX).out.at(0), 1U);
+  EXPECT_TRUE(loadTo(1 << 20).fault);
+}
+
 TEST(Amd, Fp8IsTheTargetsOwn) {
   std::string widen = "%f = call float @@cvt.f32.fp8(i32 64, i32 0)\n%r = bitcast float %f to i32";
   expectLanes(widen, {{0, 0x3f800000}});
