@@ -90,6 +90,8 @@ private:
     if (result.origin && result.origin->python)
       result.where = result.origin->python->place;
     result.signature = signatureOf(result);
+    if (result.symptomSignature.empty())
+      result.symptomSignature = result.signature;
     // A launch on the GPU runs ptxas, which may fail too.
     result.kase.compiled.failure = result.compileFailure;
     if (series)

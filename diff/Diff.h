@@ -48,6 +48,8 @@ struct DiffResult {
   std::string signature;
   /// The signature as it would be with neither search made: the same for any DiffOptions.
   std::string quickSignature;
+  /// The signature by the op where the fault shows, even if its cause is known to lie elsewhere.
+  std::string symptomSignature;
   /// The share of written elements that are judged, on the given data or on made-up data.
   double judged = 0;
   /// The same for each buffer that is written.

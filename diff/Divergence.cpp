@@ -1,6 +1,9 @@
 #include "diff/Divergence.h"
 
+#include "compiler/text/Text.h"
 #include "diff/FalseHints.h"
+#include "diff/Signature.h"
+#include "diff/blame/AxisAnalysis.h"
 #include "diff/blame/Origin.h"
 #include "exec/engine/Engine.h"
 #include "oracle/Comparison.h"
@@ -15,6 +18,38 @@ const StageOutcome *predecessorOf(const DiffResult &result, const StageOutcome &
 /// If the finding is a miss of `expect`, a search must hold its own runs to that too.
 StageOutcome heldAsFinding(const DiffResult &result, const StageOutcome &outcome) {
   return result.outcomeOf(*result.stage)->onlyMissesExpect() ? heldToExpect(outcome) : outcome;
+}
+
+/// The kind of the shared layout in a line of the IR, such as `padded_shared`.
+std::string sharedLayoutOn(llvm::StringRef line, llvm::StringRef ir) {
+  llvm::StringRef view = line.split("memdesc<").second.split(',').second;
+  llvm::StringRef layout = text::takeToken(view);
+  if (!layout.contains('.'))
+    for (llvm::StringRef definition : text::afterEach(ir, layout.str() + " ="))
+      layout = text::takeToken(definition);
+  return layout.split('.').second.str();
+}
+
+/// Looks for a cause in a part of the lowering that many ops share.
+void findSharedCause(DiffResult &result, const Reference &reference, Toolchain &toolchain) {
+  result.symptomSignature = signatureOf(result);
+  const NamedText &ir = textOf(result.kase, Stage::Ttgir);
+  if (std::optional<FalseClaim> claim = findFalseClaim(reference, toolchain)) {
+    Origin &origin = result.origin ? *result.origin : result.origin.emplace(claim->block);
+    if (origin.op == claim->site.op)
+      origin.explanation.clear();
+    blameLowering(origin, result.kase, {.site = claim->site, .explanation = claim->explanation});
+    origin.cause = std::string(axisAnalysisCause) + claim->site.op;
+    return;
+  }
+  // One routine computes the addresses for all three, from the layout.
+  std::optional<Origin> &origin = result.origin;
+  bool movesTile = origin && origin->isCertain && origin->before &&
+                   llvm::is_contained({"local_alloc", "local_load", "local_store"},
+                                      llvm::StringRef(origin->op).split('.').second);
+  if (movesTile && result.kind != Symptom::Race)
+    if (std::string layout = sharedLayoutOn(origin->before->text, ir.text); !layout.empty())
+      origin->cause = "addresses in " + layout;
 }
 
 } // namespace
@@ -78,8 +113,9 @@ void explainDivergence(DiffResult &result, const Reference &reference, Toolchain
     result.notes.push_back(blame.note);
   std::optional<LoweredOp> lowered;
   bool isLowering = blame.after.stage == Stage::Llir && previous->stage == Stage::Ttgir;
-  if (options.findsValue && isLowering && !outcome.onlyMissesExpect() &&
-      toolchain.hasTritonFor(result.kase))
+  bool asksTriton = options.findsValue && isLowering && !outcome.onlyMissesExpect() &&
+                    toolchain.hasTritonFor(result.kase);
+  if (asksTriton)
     lowered = findLoweredOp(reference, toolchain, outcome);
   if (wrong)
     traceValue(result, reference, blame, lowered);
@@ -88,6 +124,8 @@ void explainDivergence(DiffResult &result, const Reference &reference, Toolchain
   else if (wrong && result.origin && isLowering && blame.before.stage == Stage::Ttgir)
     result.notes.emplace_back("The op was found by matching values, not by probing the lowering, "
                               "and may be a neighbour of the guilty one.");
+  if (asksTriton)
+    findSharedCause(result, reference, toolchain);
 }
 
 } // namespace trisect

@@ -6,11 +6,13 @@
 namespace trisect {
 namespace {
 
-/// Raise it whenever the same failure would get another signature.
+/// Of the form. A better diagnosis may change a signature within it: see `fuzz::signatureScheme`.
 constexpr int signatureVersion = 1;
 
 std::string whatFailed(const DiffResult &result) {
   const StageOutcome *outcome = result.stage ? result.outcomeOf(*result.stage) : nullptr;
+  if (result.kind && result.origin && !result.origin->cause.empty())
+    return result.origin->cause;
   if (result.kind) {
     // With only one run to trace, the origin of a value is just its store, which is not guilty.
     bool isKnown = result.origin && (outcome->fault || result.irAfter);
@@ -28,6 +30,12 @@ std::string whatFailed(const DiffResult &result) {
 }
 
 } // namespace
+
+std::string passIn(std::string_view signature) {
+  llvm::SmallVector<llvm::StringRef> fields;
+  llvm::StringRef(signature).split(fields, ':', 4);
+  return fields.size() > 4 ? fields[3].str() : "";
+}
 
 std::string withoutRacingOp(std::string signature) {
   constexpr std::string_view race = ":race ";

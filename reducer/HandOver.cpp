@@ -82,6 +82,9 @@ void handOver(const Case &original, const std::string &rightWith, Toolchain &too
     workspace.report("try other releases", result.after, result.tests);
     dossier.survey = surveyReleases(result, toolchain, options);
   }
+  for (const SurveyRow &row : dossier.survey.rows)
+    if (row.fate == SurveyRow::Fate::Passes)
+      result.rightIn.push_back(row.name);
   try {
     if (result.example)
       dossier.example = exampleScript(*result.example);

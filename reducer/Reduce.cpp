@@ -54,9 +54,10 @@ public:
 private:
   void claim(const DiffResult &finding) {
     std::string test = options.test.value_or("");
-    std::string question = fmt::format(
-        "{} {} {} {} {} {} {}", answersVersion, finding.kase.compiled.tools, finding.signature,
-        options.letsOpChange, rightWith, test, scriptRunBy(test, fs::current_path()));
+    std::string question =
+        fmt::format("{} {} {} {} {} {} {}", answersVersion, finding.kase.compiled.tools,
+                    finding.symptomSignature, options.letsOpChange, rightWith, test,
+                    scriptRunBy(test, fs::current_path()));
     workspace.claim(finding.kase, question);
   }
 

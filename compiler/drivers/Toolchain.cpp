@@ -95,7 +95,9 @@ struct Toolchain::Tools {
   Triton::Job job(const Case &kase, std::optional<Stage> from, Stage until) const {
     return {kase, options.target.value_or(kase.target), from, until};
   }
-  CompileResult run(const Case &kase, std::optional<Stage> from, Stage until);
+  CompileResult run(const Case &kase, std::optional<Stage> from, Stage until,
+                    bool mayShare = false);
+  CompileResult runWhole(const Case &kase, Stage until, bool mayShare);
   void assemble(const Case &kase, CompileResult &result, std::vector<std::string> tritonsCommand,
                 std::optional<unsigned> optimisationLevel);
   const Ptxas &ptxasNamed(const std::string &name);
@@ -121,7 +123,8 @@ Triton &Toolchain::Tools::tritonFor(const Case &kase) {
   return tritons.try_emplace(name, pythonFor(name, options)).first->second;
 }
 
-CompileResult Toolchain::Tools::run(const Case &kase, std::optional<Stage> from, Stage until) {
+CompileResult Toolchain::Tools::run(const Case &kase, std::optional<Stage> from, Stage until,
+                                    bool mayShare) {
   Triton::Output output{{kase.compiled, options.target.value_or(kase.target)}};
   CompileResult &result = output.result;
   if (!targetNamed(result.target).vendor.canLaunch()) {
@@ -132,8 +135,10 @@ CompileResult Toolchain::Tools::run(const Case &kase, std::optional<Stage> from,
     until = std::min(until, Stage::Amdgcn);
   }
   Stage tritonsLast = std::min(until, llc ? Stage::Llir : Stage::Ptx);
+  Triton::Job work = job(kase, from, tritonsLast);
+  work.mayShare = mayShare;
   if (from < tritonsLast)
-    output = tritonFor(kase).compile(job(kase, from, tritonsLast), until == Stage::Gpu);
+    output = tritonFor(kase).compile(work, until == Stage::Gpu);
   else
     std::erase_if(result.compiled.stages, [&](const auto &entry) { return entry.first > from; });
   result.compiled.tools.erase("ptxas");
@@ -218,12 +223,20 @@ CompileResult Toolchain::compile(const Case &kase) {
       requireStage(kase, from, tools->llc ? "llc" : "ptxas");
     return tools->run(kase, from, options().ptxas ? Stage::Gpu : Stage::Ptx);
   }
+  return tools->runWhole(kase, Stage::Gpu, false);
+}
+
+CompileResult Toolchain::compileQuickly(const Case &kase) {
+  return tools->runWhole(kase, Stage::Ptx, true);
+}
+
+CompileResult Toolchain::Tools::runWhole(const Case &kase, Stage until, bool mayShare) {
   std::optional<Stage> from;
   if (!kase.python && kase.compiled.stages.empty())
     throw BadInput({kase.origin}, "the case has neither Python nor a stage for Triton to compile");
   if (!kase.python)
     from = kase.compiled.stages.begin()->first;
-  CompileResult result = tools->run(kase, from, Stage::Gpu);
+  CompileResult result = run(kase, from, until, mayShare);
   if (!result.failure)
     result.failure = checkLaunch(result);
   return result;
@@ -310,6 +323,11 @@ std::vector<std::string> Toolchain::pipeline(const Case &kase) {
 std::optional<std::string> Toolchain::reprint(const Case &kase, Stage stage, MlirSyntax syntax) {
   requireStage(kase, stage, "printing");
   return tools->tritonFor(kase).reprint(tools->job(kase, stage, stage), syntax);
+}
+
+std::map<uint32_t, AxisClaim> Toolchain::axisClaims(const Case &kase) {
+  requireStage(kase, Stage::Ttgir, "the axis analysis");
+  return tools->tritonFor(kase).axisClaims(tools->job(kase, Stage::Ttgir, Stage::Ttgir));
 }
 
 bool Toolchain::hasOnlyKernels(const Case &kase) {

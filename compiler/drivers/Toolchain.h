@@ -60,6 +60,14 @@ struct LlcCall {
   std::string input;
 };
 
+/// What Triton's axis analysis claims of a value, along each dim.
+struct AxisClaim {
+  std::vector<int64_t> contiguity, divisibility, constancy;
+};
+
+/// The integer attribute that numbers the loads for `Toolchain::axisClaims`.
+inline constexpr const char *axisProbeAttribute = "trisect.probe";
+
 enum class MlirSyntax { Custom, Generic };
 
 /// May be used by many threads at once. Its functions throw BadInput if a tool can't be had, or if
@@ -75,6 +83,11 @@ public:
   /// kernel.py, or else from the earliest stage; a target alone means the case's own release.
   /// ptxas runs if it is named or Triton ran. With nothing named, the stored stages come back.
   CompileResult compile(const Case &kase);
+
+  /// As `compile` with a Triton, for one of thousands of kernels: ptxas doesn't run, and the
+  /// process may have compiled others, as a user's has. So a failure here should be confirmed by
+  /// `compile`.
+  CompileResult compileQuickly(const Case &kase);
 
   /// Assembles the case's PTX, with the named ptxas, else that of the Triton that `compile` runs,
   /// else the one on PATH. That of the case's release, if it is installed, takes over if there is
@@ -119,6 +132,10 @@ public:
 
   /// A tile stage as Triton prints it after reading it, or nothing if it can't read it.
   std::optional<std::string> reprint(const Case &kase, Stage stage, MlirSyntax syntax);
+
+  /// Of the pointers of each load in the case's `ttgir` that has an `axisProbeAttribute`, by that
+  /// number. Empty if Triton can't say, as when it was built without assertions.
+  std::map<uint32_t, AxisClaim> axisClaims(const Case &kase);
 
   /// Whether the case's Python holds nothing but kernels in Triton's language, so that compiling it
   /// runs no code of its own. It is only read.

@@ -120,9 +120,22 @@ bool isForAnotherVendor(const Triton::Job &job, const CompileFailure &failure) {
                                      input.contains("inline_asm") && ofAssembly.find(said)));
 }
 
+/// Triton lowers such a kernel to a trap, which never runs, since its launcher refuses it.
+std::optional<CompileFailure> checkTensorMemory(const Triton::Job &job, const Json &report) {
+  unsigned columns = report.value("/launch/facts/tensor_memory"_json_pointer, 0U);
+  unsigned most = targetNamed(job.target).tensorMemoryColumns;
+  if (most == 0 || columns <= most)
+    return std::nullopt;
+  return CompileFailure{
+      Kind::Rejected, Stage::Gpu, frontEndPass,
+      fmt::format("the kernel needs {} columns of tensor memory, and may have no more than {}",
+                  columns, most),
+      "out of tensor memory"};
+}
+
 std::optional<CompileFailure> readFailure(const Triton::Job &job, const Json &report) {
   if (report.contains("done"))
-    return std::nullopt;
+    return checkTensorMemory(job, report);
   bool raised = report.contains("exception"), parsing = report["making"] == "parse";
   Stage stage = parsing ? *job.from : parseStage(report["making"].get<std::string>()).value();
   ProcessResult ending = endingOf(report);
@@ -205,7 +218,9 @@ Triton::Triton(const Command &python) : workers(python), seconds(python.limits.s
 Triton::Output Triton::compile(const Job &job, bool findsPtxas) {
   Json request = makeRequest(job, seconds);
   request["finds_ptxas"] = findsPtxas;
+  request["may_share"] = job.mayShare;
   Json report = ask(workers, job, request);
+  request["may_share"] = false;
   Output output{{readCompiled(job, report), job.target, "", readFailure(job, report)}};
   std::map<Stage, NamedText> &stages = output.result.compiled.stages;
   std::optional<CompileFailure> &failure = output.result.failure;
@@ -328,6 +343,16 @@ std::optional<std::string> Triton::reprint(const Job &job, MlirSyntax syntax) {
   if (!report.contains("printed"))
     return std::nullopt;
   return report["printed"]["text"].get<std::string>();
+}
+
+std::map<uint32_t, AxisClaim> Triton::axisClaims(const Job &job) {
+  Json request = makeRequest(job, seconds);
+  request["reads_claims"] = true;
+  Json report = ask(workers, job, request);
+  std::map<uint32_t, AxisClaim> claims;
+  for (const auto &[probe, lists] : report["claims"].items())
+    claims[std::stoul(probe)] = {lists[0], lists[1], lists[2]};
+  return claims;
 }
 
 bool Triton::hasOnlyKernels(const Job &job) {

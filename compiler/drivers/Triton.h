@@ -14,6 +14,8 @@ public:
     /// The stored stage to start from; nothing for kernel.py.
     std::optional<Stage> from;
     Stage until = Stage::Ptx;
+    /// Whether it may run in a process that has compiled other kernels.
+    bool mayShare = false;
   };
 
   struct Output {
@@ -32,6 +34,7 @@ public:
   Series runNamedPasses(const Job &job, const NamedPasses &named);
   std::vector<std::string> pipeline(const Job &job);
   std::optional<std::string> reprint(const Job &job, MlirSyntax syntax);
+  std::map<uint32_t, AxisClaim> axisClaims(const Job &job);
   bool hasOnlyKernels(const Job &job);
   std::string backtrace(const Job &job);
 

@@ -34,6 +34,9 @@ struct Origin {
   /// Whether `op` was seen to fault or to be the first that goes wrong, and not guessed by matching
   /// two runs' values.
   bool isCertain = false;
+  /// The part of the compiler that is at fault, where one cause shows in many ops or in many ways:
+  /// `axis-analysis arith.divsi`. A signature has it in place of the symptom and the op.
+  std::string cause;
 };
 
 } // namespace trisect

@@ -1,7 +1,7 @@
 #include "ingest/bare/Judge.h"
 
 #include "compiler/drivers/Lowering.h"
-#include "compiler/text/Text.h"
+#include "compiler/text/Vocabulary.h"
 #include "diff/Signature.h"
 #include "ingest/bare/PassNames.h"
 
@@ -14,14 +14,16 @@ using Kind = NamedPasses::Kind;
 
 constexpr const char *givesLayouts = "convert-triton-to-tritongpu";
 
-/// The ops of the layout dialects, but for the conversion, which every layout pass moves about.
+/// The ops of the layout dialects, but for the conversion, which every layout pass moves about, and
+/// the barriers, which the lowering adds to finished IR too.
 std::set<std::string> layoutOpsIn(llvm::StringRef ir) {
   std::set<std::string> names;
-  while (!ir.empty()) {
-    auto [dialect, name] = text::takeToken(ir).trim('"').split('.');
+  text::Vocabulary used = text::vocabularyOf(ir);
+  for (llvm::StringRef op : used.ops) {
+    auto [dialect, name] = op.split('.');
     if (llvm::is_contained({"ttg", "ttng", "amdg", "amdgpu", "triton_gpu", "triton_nvidia_gpu"},
                            dialect) &&
-        name != "convert_layout" && !name.contains('-') && name != "target")
+        !llvm::is_contained({"convert_layout", "barrier", "cluster_barrier"}, name))
       names.emplace(name);
   }
   return names;

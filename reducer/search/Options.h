@@ -79,6 +79,8 @@ struct ReduceResult {
   std::shared_ptr<const SideBySide> comparison;
   /// The fewest of the guilty step's passes that show the fault, if Triton's passes are to blame.
   std::vector<std::string> passes;
+  /// The releases in the report's table that get the case right, as `Triton 3.6.0`.
+  std::vector<std::string> rightIn;
   std::optional<Example> example;
   /// If a finding has none: a sentence on why.
   std::string whyNoExample;

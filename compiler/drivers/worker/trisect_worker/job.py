@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from .axes import print_claims
 from .catalogue import Catalogue
 from .kernel import describe_refusal, load_kernel
 from .named import find_resumption, run_only
@@ -59,7 +60,7 @@ def _begin(request: Request, pipeline: Pipeline, journal: Journal) -> tuple[Any,
 def _stays_tile_ir(request: Request) -> bool:
     if request.named and request.named.kind == "only":
         return not any("to-llvm" in each for each in request.named.passes)
-    return bool(request.prints) and request.until == "ttgir"
+    return (bool(request.prints) or request.reads_claims) and request.until == "ttgir"
 
 
 def _generic(module: Any) -> str:
@@ -84,6 +85,8 @@ def _compile(request: Request, stepper: Stepper | None, journal: Journal) -> Non
         journal.note("listed", names=[name for _, name, _ in catalogue.usual if name])
         return
     current, is_gluon = _begin(request, pipeline, journal)
+    if request.reads_claims:
+        print_claims(current)
     if request.prints:
         journal.note(
             "printed", text=_generic(current) if request.prints == "generic" else str(current)
@@ -116,6 +119,7 @@ def _compile(request: Request, stepper: Stepper | None, journal: Journal) -> Non
 def _launch_facts(metadata: dict[str, Any]) -> dict[str, Any]:
     facts = {key: metadata.get(key) for key in ("num_warps", "num_ctas", "shared")}
     facts["scratch"] = metadata.get("global_scratch_size") or 0
+    facts["tensor_memory"] = metadata.get("tmem_size") or 0
     facts["tensor_maps"] = [
         {
             "swizzle": (0, 32, 64, 128)[entry["swizzle"]],

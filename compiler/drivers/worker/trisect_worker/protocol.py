@@ -81,6 +81,10 @@ class Request:
     lists_passes: bool = False
     # Report the stack if the compiler crashes.
     unwinds: bool = False
+    # Only report what the axis analysis claims of the pointers of marked loads.
+    reads_claims: bool = False
+    # It may run in a process that has run other such requests.
+    may_share: bool = False
 
     @staticmethod
     def read(line: str) -> Request:
