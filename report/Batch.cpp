@@ -29,8 +29,8 @@ std::string verdictName(const BatchEntry &entry) {
 int rankOf(const BatchEntry &entry) {
   if (!entry.verdict)
     return 1;
-  bool isJudged =
-      entry.change ? entry.change != ChangeClass::Unjudged : entry.verdict == Verdict::Agree;
+  bool isJudged = entry.remarks.isMuted || (entry.change ? entry.change != ChangeClass::Unjudged
+                                                         : entry.verdict == Verdict::Agree);
   return entry.fails ? 0 : isJudged ? 3 : 2;
 }
 
@@ -77,7 +77,7 @@ std::map<std::string, size_t> countVerdicts(const std::vector<BatchEntry> &entri
 template <typename Entry> auto storedFields(Entry &entry) {
   return std::tie(entry.name, entry.signature, entry.summary, entry.message, entry.text, entry.json,
                   entry.seconds, entry.unused, entry.fails, entry.launch, entry.lastStage,
-                  entry.severity, entry.headline);
+                  entry.severity, entry.headline, entry.id);
 }
 
 } // namespace
@@ -139,6 +139,8 @@ BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run) {
     entry.unused = result.unused;
     entry.isMachineTrouble = result.isMachineTrouble;
     entry.fails = isFinding(result.verdict);
+    if (entry.fails && result.stage)
+      entry.id = findingId(result.verdict, *result.stage, result.signature);
     entry.launch = launchOf(result.kase);
     for (const Warning &warning : result.warnings)
       if (warning.kind == "gpu-unchecked")
@@ -157,10 +159,24 @@ BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run) {
   return entry;
 }
 
+void applyTriage(std::vector<BatchEntry> &entries, const Triage &triage) {
+  std::map<uint64_t, std::string> causes;
+  for (BatchEntry &entry : entries) {
+    if (entry.id.empty() || !entry.fails)
+      continue;
+    entry.cause =
+        causes.try_emplace(triage.causeOf(entry.signature), entry.signature).first->second;
+    entry.remarks = triage.remarksOn(entry.signature);
+    entry.fails = !entry.remarks.isMuted;
+  }
+}
+
 std::vector<Group> groupBySignature(const std::vector<BatchEntry> &entries) {
   std::map<std::pair<std::string, std::string>, Group> byKey;
   for (const BatchEntry &entry : entries)
-    byKey[{verdictName(entry), entry.signature}].push_back(&entry);
+    byKey[entry.cause.empty() ? std::pair(verdictName(entry), entry.signature)
+                              : std::pair(std::string(), entry.cause)]
+        .push_back(&entry);
   std::vector<Group> groups;
   for (auto &[key, group] : byKey)
     groups.push_back(std::move(group));
@@ -197,8 +213,13 @@ std::string textReport(const std::vector<BatchEntry> &entries) {
     if (first.verdict == Verdict::Agree && !isSweep)
       continue;
     text += fmt::format("{} × {}\n", group.size(), first.summary);
-    if (!first.signature.empty())
-      text += fmt::format("  {}\n", first.signature);
+    std::set<std::string> signatures{""};
+    for (const BatchEntry *entry : group)
+      if (signatures.insert(entry->signature).second)
+        text += fmt::format("  {}{}\n", entry->signature,
+                            entry->id.empty() ? "" : "   [" + entry->id + "]");
+    if (std::string remarks = first.remarks.text(); !remarks.empty())
+      text += fmt::format("  {}\n", remarks);
     if (!first.message.empty() && (first.verdict || isSweep) &&
         !first.signature.ends_with(first.message))
       text += fmt::format("  {}\n", firstLine(first.message));
@@ -233,7 +254,9 @@ Json jsonReport(const std::vector<BatchEntry> &entries) {
     json["groups"].push_back(
         {{"signature", group[0]->signature.empty() ? Json() : Json(group[0]->signature)},
          {"verdict", verdictName(*group[0])},
-         {"cases", names}});
+         {"cases", names},
+         {"id", group[0]->id.empty() ? Json() : Json(group[0]->id)},
+         {"triage", toJson(group[0]->remarks)}});
   }
   for (const BatchEntry &entry : entries) {
     Json result{{"case", entry.name}};
@@ -257,11 +280,12 @@ std::string junitReport(const std::string &suite, const std::vector<BatchEntry> 
       remarks.insert(remarks.begin(), entry.summary + "\n" + entry.message);
     bool isOfChange =
         entry.change && (entry.signature.empty() || entry.change != ChangeClass::Broken);
-    cases.push_back(
-        {entry.name,
-         std::array{Result::Failure, Result::Error, Result::Skipped, Result::Passed}[rankOf(entry)],
-         isOfChange ? std::string(nameOf(*entry.change)) : entry.signature, message, entry.text,
-         entry.seconds, fmt::to_string(fmt::join(remarks, "\n"))});
+    constexpr std::array byRank{Result::Failure, Result::Error, Result::Skipped, Result::Passed};
+    if (std::string said = entry.remarks.text(); !said.empty())
+      remarks.push_back(said);
+    cases.push_back({entry.name, entry.remarks.isMuted ? Result::Skipped : byRank[rankOf(entry)],
+                     isOfChange ? std::string(nameOf(*entry.change)) : entry.signature, message,
+                     entry.text, entry.seconds, fmt::to_string(fmt::join(remarks, "\n"))});
   }
   return junitXml(suite, cases);
 }

@@ -3,6 +3,7 @@
 
 #include "diff/Diff.h"
 #include "diff/against/ChangeClass.h"
+#include "report/Triage.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -27,6 +28,11 @@ struct BatchEntry {
   bool fails = false;
   /// Where it stood in its program, and its autotuning config. Empty if that is not known.
   std::string launch;
+  /// A finding's name in a triage file.
+  std::string id;
+  /// From the triage file: the signature that it is grouped under, if not its own, and the remarks.
+  std::string cause;
+  Remarks remarks;
 
   // These are for a comparison of two toolchains.
   std::optional<ChangeClass> change;
@@ -44,6 +50,9 @@ std::optional<BatchEntry> readEntry(const nlohmann::ordered_json &stored);
 
 /// Times `run`, and keeps what it returns, or the error that it throws.
 BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run);
+
+/// Gives each finding its cause and remarks. One that is muted no longer fails.
+void applyTriage(std::vector<BatchEntry> &entries, const Triage &triage);
 
 /// The entries of each verdict and signature: findings first, and larger groups before smaller.
 std::vector<std::vector<const BatchEntry *>>

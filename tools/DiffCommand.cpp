@@ -35,6 +35,8 @@ public:
     flags.push_back({"--bits", "", &wantsSameBits, "With --against, fail if any bit changes"});
     flags.push_back(
         {"--restart", "", &restarts, "Begin a folder again, where a killed run would be resumed"});
+    flags.push_back({"--triage", "FILE", &triageFile,
+                     "For a folder: mute, merge and annotate findings; by default its triage.txt"});
     flags.push_back({"--sweep", "NAME=V1,V2", &sweep, "Try each type, value, option or target"});
     flags.push_back({"--html", "FILE", &reports.html, "Also write the report as one web page"});
     flags.push_back({"--junit", "FILE", &reports.junit, "Also write the verdicts as JUnit XML"});
@@ -75,6 +77,10 @@ private:
       throw BadInput({input.path}, "--sweep and --out take one case, not a folder of them");
     if (!sweep.empty() && (against || out))
       throw BadInput({}, "--sweep goes with neither --against nor --out");
+    if (triageFile && cases.empty())
+      throw BadInput({}, "--triage is for a folder of cases");
+    if (!cases.empty())
+      triage = Triage::find(triageFile, input.path);
     if (!cases.empty())
       return against ? compareFolder(cases) : runFolder(cases);
     if (!sweep.empty())
@@ -312,8 +318,10 @@ private:
                     fmt::format("{} {}", gpu, quick)};
     run.tools.push_back(tools.options);
     run.restarts = restarts;
-    return run.run(
+    std::vector<BatchEntry> entries = run.run(
         [&](size_t index) { return runOne(index, optionsWith(tools.jobs() / run.atOnce)); });
+    applyTriage(entries, triage);
+    return entries;
   }
 
   nlohmann::ordered_json jsonOfMany(const std::vector<BatchEntry> &entries) const {
@@ -348,7 +356,8 @@ private:
   /// Of the folder that was given.
   std::vector<std::string> unread;
   bool json = false, gpu = false, quick = false, wantsSameBits = false, restarts = false;
-  std::optional<std::string> out, against, after;
+  std::optional<std::string> out, against, after, triageFile;
+  Triage triage;
   std::vector<std::string> sweep;
 };
 

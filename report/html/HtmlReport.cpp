@@ -122,7 +122,7 @@ private:
 };
 
 Tone toneOf(const BatchEntry &entry) {
-  return entry.verdict ? html::toneOf(*entry.verdict) : Tone::Unsure;
+  return entry.verdict && !entry.remarks.isMuted ? html::toneOf(*entry.verdict) : Tone::Unsure;
 }
 
 std::string verdictOf(const BatchEntry &entry) {
@@ -155,6 +155,8 @@ Html groupCard(const std::vector<const BatchEntry *> &group) {
   return Html::of("<div class=\"card {}\"><h3>{} × {}</h3>{}{}</div>\n", classOf(toneOf(first)),
                   group.size(), first.summary,
                   facts({{"signature", code(first.signature)},
+                         {"id", code(first.id)},
+                         {"triage", first.remarks.text()},
                          {"such as", code(std::string(lineOf(first.message, 1)))}}),
                   group.size() > 5 ? folded(counted(group.size(), "case"), cases) : cases);
 }
