@@ -1,4 +1,5 @@
 #include "corpus/SaveCase.h"
+#include "diff/against/Against.h"
 #include "fuzz/campaign/Campaign.h"
 #include "fuzz/campaign/Merge.h"
 #include "fuzz/campaign/Report.h"
@@ -57,7 +58,12 @@ public:
          {"--json", "", &json, "Print one JSON object"},
          {"--html", "FILE", &reports.html, "Also write the report as one web page"},
          {"--junit", "FILE", &reports.junit, "Also write JUnit XML"},
-         {"--generator", "NAME", &generators, "Use only these: layout, kernel or mutation"},
+         {"--triage", "FILE", &triageFile,
+          "Mute, merge and annotate findings; by default triage.txt in --out"},
+         {"--against", "BUILD", &against,
+          "Report only what this Triton doesn't do: a release or a Python"},
+         {"--gpu", "", &usesGpu, "Also launch each right program on this machine's GPU"},
+         {"--generator", "NAME", &generators, "Use only these: layout, kernel, gluon or mutation"},
          {"--corpus", "DIR", &corpus, "Also mutate the cases under this folder"},
          {"--max-side", "N", &maxSide, "The longest side of a generated tile; 128 by default"},
          {"--reduce-time", "TIME", &reduceTime, "The most for each finding; 1m by default"},
@@ -73,6 +79,8 @@ public:
          {"SHARD", "", &shardFolders, "With --merge: the --out of each shard"},
          {"--slurm", "N", &slurm, "Run N shards as a Slurm job array, and merge them"},
          {"--sbatch", "OPTION", &sbatchArguments, "With --slurm, such as --sbatch=--partition=cpu"},
+         {"--sbatch-merge", "OPTION", &mergeArguments,
+          "With --detach: the same for the merge's job"},
          {"--detach", "", &detaches, "With --slurm: don't wait; the merge is a job too"}});
   }
 
@@ -91,6 +99,7 @@ public:
 private:
   int start() {
     checkFlags();
+    triage = Triage::find(triageFile, out);
     // The first run of a sharded campaign has none, so this can't be an error.
     if (history && !fs::exists(Archive::databaseIn(*history)))
       fmt::print(stderr, "{} has no findings.db, so there is no history to start from.\n",
@@ -100,9 +109,7 @@ private:
     CampaignOptions options = campaignOptions();
     std::optional<ProgramId> replayed =
         replay ? std::optional(ProgramId::parse(*replay)) : std::nullopt;
-    Setting setting{.target = tools.options.target,
-                    .maxDim = static_cast<int64_t>(maxSide),
-                    .parents = findParents(corpus)};
+    Setting setting{.maxDim = static_cast<int64_t>(maxSide), .parents = findParents(corpus)};
     for (const std::string &folder : corpus)
       for (const std::string &sentence : findCases(folder).unused)
         fmt::print(stderr, "{}\n", sentence);
@@ -110,7 +117,17 @@ private:
       tools.options.triton = defaultTriton(tools.options);
     Toolchain toolchain(tools.options);
     setting.abilities = probeAbilities(toolchain);
-    ToolchainExaminer examiner(toolchain);
+    std::optional<Toolchain> baseline;
+    if (against) {
+      baseline.emplace(overridden(tools.options, *against));
+      if (!baseline->options().triton)
+        throw BadInput({"--against"}, "new programs have no stored stages: name a Triton");
+      options.baseline = describe(baseline->options(), probeAbilities(*baseline));
+    }
+    // With --slurm, it is the nodes that have one.
+    std::optional<GpuDevice> gpu = usesGpu && !slurm ? std::optional(requireGpu()) : std::nullopt;
+    setting.targets = chooseTargets(setting.abilities, gpu);
+    ToolchainExaminer examiner(toolchain, baseline ? &*baseline : nullptr, gpu);
     setting.layOut = [&](const Case &kase) { return examiner.layOut(kase); };
     if (replayed)
       return writeProgram(generate(*replayed, setting), setting);
@@ -119,13 +136,42 @@ private:
     // Only now, so that the release is installed, and a bad flag fails here and not on the nodes.
     if (slurm)
       return runOnSlurm(options);
-    if (tools.options.ptxas)
+    if (tools.options.ptxas && !gpu)
       fmt::print(stderr, "What ptxas makes is not run, so only a crash of it can show.\n");
-    options.toolchain = "Triton " + setting.abilities.version;
-    for (const auto &tool : {tools.options.llc, tools.options.ptxas, tools.options.target})
-      options.toolchain += tool ? ", " + *tool : "";
+    options.toolchain =
+        describe(tools.options, setting.abilities) + (gpu ? ", on " + gpu->name : "");
     Archive archive(out, history, tools.options.announce);
     return report(archive, search(archive, setting, examiner, std::move(options)));
+  }
+
+  static std::string describe(const ToolchainOptions &named, const Abilities &abilities) {
+    std::string text = "Triton " + abilities.version;
+    for (const auto &tool : {named.llc, named.ptxas, named.target})
+      text += tool ? ", " + *tool : "";
+    return text;
+  }
+
+  static GpuDevice requireGpu() {
+    GpuRun found = findGpu();
+    if (found.outcome != GpuRun::Outcome::Finished)
+      throw BadInput({"--gpu"}, found.message);
+    return found.device;
+  }
+
+  std::vector<std::string> chooseTargets(const Abilities &abilities,
+                                         const std::optional<GpuDevice> &gpu) const {
+    const ToolchainOptions &named = tools.options;
+    std::vector<std::string> targets =
+        named.target ? std::vector{*named.target} : abilities.targets;
+    // Another llc or ptxas may be older than the later GPUs.
+    if (!named.target && (named.llc || named.ptxas))
+      targets = Setting().targets;
+    std::erase_if(targets,
+                  [&](const std::string &name) { return gpu && !canRun(*gpu, targetNamed(name)); });
+    if (targets.empty())
+      throw BadInput({"--gpu"}, fmt::format("{} can't run code for {}", gpu->name,
+                                            named.target.value_or("sm_80 or later")));
+    return targets;
   }
 
   void checkFlags() const {
@@ -140,6 +186,9 @@ private:
     require(!merges || !shardFolders.empty(), "--merge needs the folders of the shards");
     require(slurm || (!detaches && sbatchArguments.empty()),
             "--detach and --sbatch are only for --slurm");
+    require(detaches || mergeArguments.empty(), "--sbatch-merge is only for --detach");
+    require(!merges || (!against && !usesGpu),
+            "--against and --gpu are for the shards, not --merge");
     require(!out.empty(), "--out needs a folder's name");
     require(maxSide >= 16 && maxSide <= 1024 && std::has_single_bit(maxSide),
             "--max-side must be a power of two from 16 to 1024");
@@ -149,7 +198,8 @@ private:
     CampaignOptions options{.seed = seed ? parseNumber("--seed", *seed) : std::random_device()(),
                             .shard = shard ? Shard::parse(*shard) : Shard(),
                             .reductionSeconds = parseDuration("--reduce-time", reduceTime),
-                            .jobs = tools.jobs()};
+                            .jobs = tools.jobs(),
+                            .triage = triage};
     if (cases)
       options.cases = parseNumber("--cases", *cases);
     if (time || !cases)
@@ -163,13 +213,15 @@ private:
   static void chooseGenerators(CampaignOptions &options, const Setting &setting) {
     // A generator that can't work says why.
     for (Generator generator : options.generators)
-      if (generator == Generator::Layout || setting.parents.empty())
+      if (generator != Generator::Mutation || setting.parents.empty())
         generate({generator}, setting);
     if (!options.generators.empty())
       return;
     options.generators = {Generator::Kernel};
     if (setting.abilities.has(Ability::LayoutIr))
       options.generators.push_back(Generator::Layout);
+    if (setting.abilities.has(Ability::Gluon))
+      options.generators.push_back(Generator::Gluon);
     if (!setting.parents.empty())
       options.generators.push_back(Generator::Mutation);
   }
@@ -206,7 +258,7 @@ private:
 
   int mergeAndReport(const std::vector<fs::path> &shards) const {
     Archive archive(out, history, tools.options.announce);
-    return report(archive, merge(archive, shards));
+    return report(archive, merge(archive, shards, triage));
   }
 
   int report(Archive &archive, CampaignResult result) const {
@@ -238,6 +290,9 @@ private:
     addWords(words, "--llc", tools.options.llc);
     addWords(words, "--ptxas", tools.options.ptxas);
     addWords(words, "--target", tools.options.target);
+    addWords(words, "--against", against);
+    if (usesGpu)
+      words.emplace_back("--gpu");
     addWords(words, "--jobs", std::to_string(cores));
     for (const std::string &name : generators)
       addWords(words, "--generator", name);
@@ -251,16 +306,22 @@ private:
     if (shards == 0 || shards > UINT16_MAX)
       throw BadInput({"--slurm"}, "the number of shards must be from 1 to 65535");
     unsigned cores = std::max(tools.requestedJobs, 1U);
-    JobArray array(out, {static_cast<unsigned>(shards), cores, options.seconds, sbatchArguments});
+    JobArray array(out, {static_cast<unsigned>(shards), cores, options.seconds, sbatchArguments,
+                         mergeArguments});
     fmt::print(stderr, "Submitting {} shards, whose folders and logs are in {}\n", shards,
                array.folder().string());
-    std::string arrayId = array.submit(shardCommand(options, cores), !detaches);
-    if (!detaches)
+    if (!detaches) {
+      array.run(shardCommand(options, cores), [](const std::string &id) {
+        fmt::print(stderr, "Waiting for job {}, which an interrupt cancels\n", id);
+      });
       return mergeAndReport(array.shardFolders());
+    }
+    std::string arrayId = array.submit(shardCommand(options, cores));
     Words words = thisCommand();
     words.emplace_back("--merge");
     addWords(words, "--out", out);
     addWords(words, "--history", history);
+    addWords(words, "--triage", triageFile);
     addWords(words, "--junit", reports.junit);
     addWords(words, "--html", reports.html);
     if (json)
@@ -278,10 +339,11 @@ private:
   ToolchainFlags tools;
   ReportFlags reports;
   std::string out, reduceTime = "1m", compileTimeout = "30s";
-  std::optional<std::string> seed, time, cases, replay, shard, history, slurm;
-  Words generators, corpus, shardFolders, sbatchArguments;
+  std::optional<std::string> seed, time, cases, replay, shard, history, slurm, triageFile, against;
+  Triage triage;
+  Words generators, corpus, shardFolders, sbatchArguments, mergeArguments;
   unsigned maxSide = 128;
-  bool json = false, merges = false, detaches = false;
+  bool json = false, merges = false, detaches = false, usesGpu = false;
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "fuzz/campaign/Campaign.h"
 
+#include "fuzz/campaign/Health.h"
+#include "fuzz/campaign/Recheck.h"
 #include "fuzz/campaign/Steering.h"
 #include "report/Report.h"
 #include "support/Parallel.h"
@@ -23,16 +25,15 @@ constexpr uintmax_t leastScratchBytes = 16 << 20;
 /// Fewer may all meet a known crash by chance.
 constexpr uint64_t leastTrialsToExpectARun = 20;
 
-Run startRun(const CampaignOptions &options) {
+Run &startRun(Records &records, const CampaignOptions &options) {
   std::random_device entropy;
-  return {fmt::format("{:08x}{:08x}", entropy(), entropy()),
-          fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), options.seed,
-          options.toolchain};
-}
-
-bool hasHung(const DiffResult &result) {
-  return result.verdict == Verdict::Crash &&
-         result.message == ProcessResult{ProcessResult::Ending::TimedOut}.describeEnding();
+  return records.runs.emplace_back(
+      Run{.id = fmt::format("{:08x}{:08x}", entropy(), entropy()),
+          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          .seed = options.seed,
+          .toolchain = options.toolchain,
+          .round = records.beginRun(),
+          .baseline = options.baseline});
 }
 
 size_t sizeOf(const StoredFiles &files) {
@@ -42,36 +43,15 @@ size_t sizeOf(const StoredFiles &files) {
   return size;
 }
 
-/// One program that trisect can't cope with must not end the run.
-DiffResult attempt(const std::function<DiffResult()> &examine) {
-  try {
-    DiffResult result = examine();
-    // Its signature lacks the pass, and would pass for a new finding.
-    if (result.isMachineTrouble)
-      throw MachineTrouble(result.notes.back());
-    return result;
-  } catch (const MachineTrouble &trouble) {
-    return {.verdict = Verdict::Inconclusive,
-            .message = trouble.what(),
-            .signature = trouble.what(),
-            .isMachineTrouble = true};
-  } catch (const std::exception &error) {
-    const auto *placed = dynamic_cast<const PlacedError *>(&error);
-    std::string cause = placed ? placed->cause : error.what();
-    return {.verdict = Verdict::Unsupported, .message = cause, .signature = cause};
-  }
-}
-
 /// Workers hold the lock but for the slow calls: generating, examining and reducing.
 class Campaign {
 public:
   Campaign(Archive &archive, const Setting &setting, Examiner &examiner,
            const CampaignOptions &options)
       : archive(archive), findings(archive.records.findings), setting(setting), examiner(examiner),
-        options(options), run(archive.records.runs.emplace_back(startRun(options))) {}
+        options(options), run(startRun(archive.records, options)) {}
 
   CampaignResult play() {
-    archive.records.beginRun();
     for (const auto &[signature, finding] : findings) {
       unchecked.push_back(signature);
       if (finding.status == Status::Known)
@@ -79,8 +59,9 @@ public:
     }
     run.problem = "its run was killed, or has not ended";
     save();
+    requireWorkingBuild();
     parallelFor(options.jobs, options.jobs, [&](size_t, unsigned) { work(); });
-    if (judgedNothing())
+    if (problems.empty() && judgedNothing())
       problems.emplace_back("not one program was judged, so the search shows nothing");
     run.problem = fmt::to_string(fmt::join(problems, "; "));
     save();
@@ -108,6 +89,16 @@ private:
   bool isSearchOver() const {
     return (options.seconds && elapsed() >= *options.seconds) ||
            (options.cases && trials >= *options.cases);
+  }
+
+  void requireWorkingBuild() {
+    // A first run of a few programs has no history to spoil, and may be meant to show one failure.
+    if (findings.empty() && options.cases && *options.cases < leastTrialsToExpectARun)
+      return;
+    std::optional<std::string> breakage =
+        findBreakage(examiner, setting, options.generators, [&] { return isInterrupted(); });
+    if (breakage && !isInterrupted())
+      problems.push_back(*breakage + ", so nothing was searched and no finding has changed");
   }
 
   /// As with a Triton that refuses everything, or that crashes on everything in a known way.
@@ -165,11 +156,12 @@ private:
     if (isSearchOver())
       return false;
     uint64_t trial = trials++ * options.shard.count + options.shard.index;
+    std::vector<ProgramId> ids = steering.candidatesFor(options.seed, trial, options.generators);
     std::vector<TestProgram> candidates;
     try {
       candidates = meanwhile(lock, [&] {
         std::vector<TestProgram> programs;
-        for (ProgramId id : candidatesFor(options.seed, trial, options.generators))
+        for (ProgramId id : ids)
           programs.push_back(generate(id, setting));
         return programs;
       });
@@ -181,47 +173,55 @@ private:
       return true;
     }
     TestProgram program = steering.choose(std::move(candidates));
-    DiffResult result = examine(lock, [&] { return examiner.screen(program); });
-    if (isFinding(result.verdict))
+    Conduct conduct;
+    bool isInherited = false;
+    DiffResult result = examine(lock, [&] {
+      DiffResult screened = examiner.screen(program);
+      conduct = examiner.observe(program, screened);
+      isInherited =
+          isFinding(screened.verdict) && examiner.baselineFailsToo(program.kase, screened);
+      return screened;
+    });
+    if (isFinding(result.verdict) && !isInherited)
       result = confirmed(lock, program, std::move(result));
-    if (canBeBelieved(result))
-      tally(program, result);
+    if (!canBeBelieved(result))
+      return true;
+    steering.learn(program, conduct);
+    if (!conduct.difference.empty())
+      ++run.differences[conduct.difference];
+    tally(program, result, isInherited);
     return true;
   }
 
-  /// Gives a finding its whole signature, by a second run. That takes seconds, so failures that
-  /// look alike get it only at their 1st, 2nd, 4th, 8th… time, and otherwise take the last one's.
+  /// Gives a failure its whole signature, by a second run. All wrong results look alike without it,
+  /// but a crash that has been met before needs none.
   DiffResult confirmed(Lock &lock, const TestProgram &program, DiffResult screened) {
-    Lookalikes &alike = lookalikes[screened.signature];
-    bool isDue = std::has_single_bit(++alike.count);
-    if (auto known = findings.find(alike.signature); !isDue && known != findings.end()) {
-      screened.signature = alike.signature;
-      screened.kase = {};
+    const Finding *known = archive.records.find(screened.signature);
+    if (screened.verdict == Verdict::Crash && known && known->isOpen() && !hasHung(screened))
       return screened;
-    }
     // A machine that stalls makes a hang too. Its second run is plain, since each search would
     // wait.
     DiffResult result = examine(lock, [&] {
       return hasHung(screened) ? examiner.screen(program) : examiner.explain(program.kase);
     });
-    if (isFinding(result.verdict))
-      alike.signature = result.signature;
-    else
+    if (!isFinding(result.verdict))
       notes.insert(fmt::format("{} failed once, but not when it was run again: {}",
                                program.id.text(), screened.message));
     return result;
   }
 
-  void tally(const TestProgram &program, const DiffResult &result) {
+  void tally(const TestProgram &program, const DiffResult &result, bool isInherited) {
     if (program.id.generator == Generator::Mutation && result.verdict == Verdict::Undefined) {
       ++run.discarded;
       return;
     }
     ++run.verdicts[std::string(nameOf(result.verdict))];
     ++run.generators[std::string(nameOf(program.id.generator))];
-    if (findings.contains(result.signature))
+    if (isInherited || archive.records.find(result.signature))
       steering.noteRepeat(program);
-    if (isFinding(result.verdict))
+    if (isInherited)
+      ++run.inherited[result.quickSignature];
+    else if (isFinding(result.verdict))
       record(result, Example{program.id.text(), program.outline});
     else if (result.verdict != Verdict::Agree)
       ++unjudged.try_emplace(result.signature, result.verdict, result.message, 0, program.id.text())
@@ -229,28 +229,30 @@ private:
   }
 
   void reopen(Finding &finding) {
-    if (!finding.isOpen())
+    // A check of a change fails for as long as the change has the fault.
+    if (!run.baseline.empty())
+      finding.setStatus(Status::New);
+    else if (!finding.isOpen())
       finding.setStatus(knownAtFirst.contains(finding.signature) ? Status::Known : Status::New);
     finding.lastSeen = run.started;
   }
 
-  /// A result with an empty case only adds to a finding that there is.
   void record(const DiffResult &result, const std::optional<Example> &example) {
     Finding fresh{result.signature, result.quickSignature, result.verdict, result.stage.value(),
                   result.message};
-    if (!result.kase.kernel.empty() && !pack(result, fresh))
+    if (!pack(result, fresh))
       return;
     fresh.firstSeen = run.started;
-    auto [entry, isFirst] = findings.try_emplace(result.signature, fresh);
-    Finding &finding = entry->second;
-    bool isNews = isFirst || !finding.isOpen();
+    Finding *known = archive.records.find(result.signature);
+    Finding &finding = known ? *known : findings.emplace(result.signature, fresh).first->second;
+    bool isNews = !known || !finding.isOpen();
     // Until it is reduced, the smallest case is the best start.
     bool isSmaller = !finding.wasReduced && !reducing.contains(finding.signature) &&
                      sizeOf(fresh.original) < sizeOf(finding.original);
-    if (!fresh.original.empty() && (isNews || isSmaller))
+    if (isNews || isSmaller)
       finding.takeCaseOf(fresh);
     reopen(finding);
-    finding.hits.add(1);
+    finding.addHits(run.round, 1);
     if (example)
       finding.addExample(*example);
     if (!isNews)
@@ -277,30 +279,36 @@ private:
   void recheckNext(Lock &lock) {
     Finding &finding = findings.at(unchecked.front());
     unchecked.pop_front();
-    StoredFiles files = finding.original;
-    DiffResult result = examine(lock, [&] { return examiner.recheck(examiner.load(files)); });
+    Finding stored = finding;
+    auto [fate, result] = meanwhile(lock, [&] { return recheck(examiner, stored); });
     if (!canBeBelieved(result))
       return;
-    rechecked += isFinding(result.verdict) || result.verdict == Verdict::Agree ||
-                 result.verdict == Verdict::Rejected;
-    if (isFinding(result.verdict) && result.quickSignature == finding.quickSignature) {
+    rechecked += isFinding(result.verdict) || fate == Fate::Fixed;
+    // It may have run on into a fault that is known, and is then no part of that.
+    if (fate == Fate::Reworded && archive.records.find(result.signature))
+      fate = Fate::Masked;
+    bool isInherited = isFinding(result.verdict) && meanwhile(lock, [&] {
+                         return examiner.baselineFailsToo(examiner.load(stored.original), result);
+                       });
+    // Another worker may have met it meanwhile, with another case.
+    bool hasSameCase = finding.original == stored.original;
+    if (fate == Fate::Fails || fate == Fate::Migrated || fate == Fate::Reworded) {
       finding.toolchain = describeToolchain(result.kase);
-      return reopen(finding);
-    }
-    // It fails in another way, which is a finding of its own.
-    if (isFinding(result.verdict) && !hasHung(result))
-      result = examine(lock, [&] { return examiner.explain(examiner.load(files)); });
-    if (!canBeBelieved(result))
+      if (fate != Fate::Fails && hasSameCase) {
+        finding.takeSignature(result.signature);
+        finding.quickSignature = result.quickSignature;
+        finding.message = result.message;
+      }
+      if (!isInherited)
+        reopen(finding);
       return;
-    bool isSettled = isFinding(result.verdict) || result.verdict == Verdict::Agree ||
-                     result.verdict == Verdict::Rejected;
-    if (!isSettled && finding.isOpen())
+    }
+    if (fate == Fate::Masked && finding.isOpen())
       notes.insert(fmt::format("{} could not be checked, and stays open: {}", finding.folderName(),
                                result.message));
-    // Another worker may have met it meanwhile, with another case.
-    else if (isSettled && finding.original == files && finding.hits.latest == 0)
+    else if (fate == Fate::Fixed && hasSameCase && finding.hits.latest == 0)
       finding.setStatus(Status::Fixed);
-    if (isFinding(result.verdict))
+    if (isFinding(result.verdict) && !isInherited)
       record(result, std::nullopt);
   }
 
@@ -325,28 +333,30 @@ private:
 
     Finding &finding = **std::ranges::min_element(waiting, {}, &Finding::verdict);
     reducing.insert(finding.signature);
-    StoredFiles original = finding.original, reduced;
+    StoredFiles original = finding.original;
+    Reduced reduced;
     DiffResult failure = examine(lock, [&] {
       reduced = examiner.reduce(examiner.load(original), seconds);
       return DiffResult();
     });
     if (!canBeBelieved(failure))
       return true;
-    if (reduced.empty())
+    if (reduced.files.empty())
       notes.insert(
           fmt::format("{} could not be reduced: {}", finding.folderName(), failure.message));
     // It stays among those under way, so that the next run tries again and this one doesn't.
     if (failure.isMachineTrouble)
       return true;
     reducing.erase(finding.signature);
-    finding.reduced = std::move(reduced);
+    finding.reduced = std::move(reduced.files);
+    finding.fixedIn = std::move(reduced.fixedIn);
     finding.wasReduced = finding.hasUnsavedFiles = true;
     save();
     return true;
   }
 
   CampaignResult conclude() {
-    CampaignResult result = summarise(archive, {&run, 1});
+    CampaignResult result = summarise(archive, {&run, 1}, options.triage);
     for (auto &[signature, group] : unjudged)
       result.unjudged.push_back(std::move(group));
     std::ranges::sort(result.unjudged, std::greater(), &Unjudged::cases);
@@ -359,11 +369,6 @@ private:
     return result;
   }
 
-  struct Lookalikes {
-    uint64_t count = 0;
-    std::string signature;
-  };
-
   Archive &archive;
   std::map<std::string, Finding> &findings;
   const Setting &setting;
@@ -373,14 +378,12 @@ private:
   const Clock::time_point start = Clock::now();
 
   std::mutex mutex;
-  Steering steering{archive.records.coverage};
+  Steering steering{archive.records.coverage, !options.baseline.empty()};
   /// Programs that were begun, and stored findings that got a verdict.
   uint64_t trials = 0, rechecked = 0;
   /// These hold signatures.
   std::deque<std::string> unchecked;
   std::set<std::string> knownAtFirst, reducing;
-  /// By the signature that screening gives.
-  std::map<std::string, Lookalikes> lookalikes;
   std::map<std::string, Unjudged> unjudged;
   std::set<std::string> notes;
   std::vector<std::string> problems;

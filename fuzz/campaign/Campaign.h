@@ -39,6 +39,9 @@ struct CampaignOptions {
   unsigned jobs = 1;
   /// For the records, such as `Triton 3.6.0`.
   std::string toolchain;
+  /// The same for the examiner's baseline, if it has one.
+  std::string baseline;
+  Triage triage;
 
   /// Once it is set, the campaign ends as soon as it can.
   const std::atomic<bool> *interrupted = nullptr;

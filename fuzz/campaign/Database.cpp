@@ -10,7 +10,7 @@ namespace {
 /// "Tfuz".
 constexpr int64_t applicationId = 0x5466757a;
 
-constexpr const char *schema = R"(
+constexpr const char *firstSchema = R"(
 CREATE TABLE runs (
   id TEXT PRIMARY KEY, started TEXT NOT NULL, seed TEXT NOT NULL, toolchain TEXT NOT NULL,
   seconds REAL NOT NULL, discarded INTEGER NOT NULL, problem TEXT NOT NULL);
@@ -31,6 +31,26 @@ CREATE TABLE coverage (
   combination TEXT PRIMARY KEY, cases INTEGER NOT NULL, latest_cases INTEGER NOT NULL);
 )";
 
+/// What format 2 adds. A run of format 1 has the round of its place, and a finding the scheme 1.
+constexpr const char *secondSchema = R"(
+CREATE TABLE rounds (
+  run TEXT PRIMARY KEY REFERENCES runs, round INTEGER NOT NULL, baseline TEXT NOT NULL);
+CREATE TABLE diagnoses (
+  signature TEXT PRIMARY KEY REFERENCES findings, scheme INTEGER NOT NULL, fixed_in TEXT NOT NULL);
+CREATE TABLE later_signatures (signature TEXT NOT NULL REFERENCES findings, later TEXT NOT NULL);
+CREATE TABLE hits (
+  signature TEXT NOT NULL REFERENCES findings, round INTEGER NOT NULL, hits INTEGER NOT NULL,
+  PRIMARY KEY (signature, round));
+PRAGMA user_version = 2;
+)";
+
+/// By their `kind` in the table `counts`.
+constexpr std::pair<const char *, std::map<std::string, uint64_t> Run::*> countsOfRun[] = {
+    {"verdict", &Run::verdicts},
+    {"generator", &Run::generators},
+    {"difference", &Run::differences},
+    {"inherited", &Run::inherited}};
+
 int64_t stored(uint64_t number) { return static_cast<int64_t>(number); }
 
 Count readCount(Sqlite::Row &row) {
@@ -44,21 +64,22 @@ bool staysInside(const fs::path &path) {
 } // namespace
 
 Database::Database(const fs::path &path, bool mayCreate) : sqlite(path, mayCreate) {
-  auto ask = [&](const char *sql) {
-    int64_t answer = 0;
-    sqlite.forEachRow(sql, [&](Sqlite::Row &row) { answer = row.integer(); });
-    return answer;
-  };
   if (mayCreate && ask("SELECT count(*) FROM sqlite_master") == 0)
     sqlite.transaction([&] {
-      sqlite.runScript(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                   applicationId, databaseFormatVersion, schema));
+      sqlite.runScript(fmt::format("PRAGMA application_id = {}; {} {}", applicationId, firstSchema,
+                                   secondSchema));
     });
   if (ask("PRAGMA application_id") != applicationId)
     refuse("this is not a database of trisect's findings");
-  if (int64_t version = ask("PRAGMA user_version"); version != databaseFormatVersion)
-    refuse(fmt::format("its format is {}, and this trisect reads only format {}", version,
+  if (int64_t version = ask("PRAGMA user_version"); version < 1 || version > databaseFormatVersion)
+    refuse(fmt::format("its format is {}, and this trisect reads only formats 1 to {}", version,
                        databaseFormatVersion));
+}
+
+int64_t Database::ask(const char *sql) {
+  int64_t answer = 0;
+  sqlite.forEachRow(sql, [&](Sqlite::Row &row) { answer = row.integer(); });
+  return answer;
 }
 
 void Database::refuse(std::string_view cause) const {
@@ -70,6 +91,8 @@ Records Database::load() {
   sqlite.transaction([&] {
     loadRuns(records);
     loadFindings(records);
+    if (ask("PRAGMA user_version") >= 2)
+      loadSecondFormat(records);
     sqlite.forEachRow("SELECT combination, cases, latest_cases FROM coverage",
                       [&](Sqlite::Row &row) {
                         Count &count = records.coverage[row.text()];
@@ -88,15 +111,17 @@ void Database::loadRuns(Records &records) {
                 row.real()};
         run.discarded = row.integer();
         run.problem = row.text();
+        run.round = records.runs.size() + 1;
         places[run.id] = records.runs.size();
         records.runs.push_back(std::move(run));
       });
   sqlite.forEachRow("SELECT run, kind, name, cases FROM counts WHERE run IN (SELECT id FROM runs)",
                     [&](Sqlite::Row &row) {
                       Run &run = records.runs[places.at(row.text())];
-                      auto &counts = row.text() == "verdict" ? run.verdicts : run.generators;
-                      uint64_t &count = counts[row.text()];
-                      count = row.integer();
+                      std::string kind = row.text(), name = row.text();
+                      for (const auto &[known, counts] : countsOfRun)
+                        if (kind == known)
+                          (run.*counts)[name] = row.integer();
                     });
 }
 
@@ -120,6 +145,7 @@ void Database::loadFindings(Records &records) {
         finding.lastSeen = row.text();
         finding.hits = readCount(row);
         finding.wasReduced = row.integer();
+        finding.scheme = 1;
         records.findings.emplace(std::string(finding.signature), std::move(finding));
       });
   // The user may have deleted a finding's row, to forget it.
@@ -142,8 +168,39 @@ void Database::loadFindings(Records &records) {
                     });
 }
 
+void Database::loadSecondFormat(Records &records) {
+  sqlite.forEachRow("SELECT run, round, baseline FROM rounds", [&](Sqlite::Row &row) {
+    if (auto run = std::ranges::find(records.runs, row.text(), &Run::id);
+        run != records.runs.end()) {
+      run->round = row.integer();
+      run->baseline = row.text();
+    }
+  });
+  auto forEachOfFindings = [&](const char *sql, const auto &read) {
+    sqlite.forEachRow(sql, [&](Sqlite::Row &row) {
+      if (auto found = records.findings.find(row.text()); found != records.findings.end())
+        read(found->second, row);
+    });
+  };
+  forEachOfFindings("SELECT signature, scheme, fixed_in FROM diagnoses",
+                    [](Finding &finding, Sqlite::Row &row) {
+                      finding.scheme = row.integer();
+                      finding.fixedIn = row.text();
+                    });
+  forEachOfFindings(
+      "SELECT signature, later FROM later_signatures ORDER BY rowid",
+      [](Finding &finding, Sqlite::Row &row) { finding.laterSignatures.push_back(row.text()); });
+  forEachOfFindings("SELECT signature, round, hits FROM hits",
+                    [](Finding &finding, Sqlite::Row &row) {
+                      uint64_t &hits = finding.hitsInRound[row.integer()];
+                      hits = row.integer();
+                    });
+}
+
 void Database::save(const Records &records) {
   sqlite.transaction([&] {
+    if (ask("PRAGMA user_version") == 1)
+      sqlite.runScript(secondSchema);
     for (const Run &run : records.runs)
       saveRun(run);
     for (const auto &[signature, finding] : records.findings)
@@ -160,8 +217,9 @@ void Database::saveRun(const Run &run) {
              "seconds = ?5, discarded = ?6, problem = ?7",
              {run.id, run.started, std::to_string(run.seed), run.toolchain, run.seconds,
               stored(run.discarded), run.problem});
-  for (auto [kind, counts] : {std::pair("verdict", &run.verdicts), {"generator", &run.generators}})
-    for (const auto &[name, cases] : *counts)
+  sqlite.run("REPLACE INTO rounds VALUES (?, ?, ?)", {run.id, stored(run.round), run.baseline});
+  for (const auto &[kind, counts] : countsOfRun)
+    for (const auto &[name, cases] : run.*counts)
       sqlite.run("INSERT INTO counts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET cases = ?4",
                  {run.id, kind, name, stored(cases)});
 }
@@ -174,6 +232,14 @@ void Database::saveFinding(const Finding &finding) {
               nameOf(finding.status), stored(finding.isReported), finding.firstSeen,
               finding.lastSeen, stored(finding.hits.total), stored(finding.hits.latest),
               stored(finding.wasReduced)});
+  sqlite.run("REPLACE INTO diagnoses VALUES (?, ?, ?)",
+             {signature, finding.scheme, finding.fixedIn});
+  sqlite.run("DELETE FROM later_signatures WHERE signature = ?", {signature});
+  for (const std::string &later : finding.laterSignatures)
+    sqlite.run("INSERT INTO later_signatures VALUES (?, ?)", {signature, later});
+  sqlite.run("DELETE FROM hits WHERE signature = ?", {signature});
+  for (auto [round, hits] : finding.hitsInRound)
+    sqlite.run("INSERT INTO hits VALUES (?, ?, ?)", {signature, stored(round), stored(hits)});
   sqlite.run("DELETE FROM examples WHERE signature = ?", {signature});
   for (const Example &example : finding.examples)
     sqlite.run("INSERT INTO examples VALUES (?, ?, ?)",

@@ -3,40 +3,76 @@
 #include "compiler/drivers/Llc.h"
 #include "compiler/drivers/Releases.h"
 #include "reducer/Reduce.h"
-#include "support/Pattern.h"
+
+#include <fmt/ranges.h>
 
 namespace trisect::fuzz {
 namespace {
 
-constexpr DiffOptions quickly{.stopsAtFirstFinding = true, .findsPass = false};
+constexpr DiffOptions quickly{.stopsAtFirstFinding = true, .findsPass = false, .findsValue = false};
 
 bool startsFromLayouts(const Case &kase) {
   const auto &stages = kase.compiled.stages;
   return !kase.python && !stages.empty() && stages.begin()->first == Stage::Ttgir;
 }
 
-/// Triton chose none of a generated program's layouts. So its verifier may refuse them, and a
-/// lowering may say in words that it doesn't support them, with no fault of Triton's.
-bool refusesLayouts(const CompileFailure &failure) {
-  static const Pattern limitation("unsupported|not (yet )?(support|implement)|(^|[^a-z])nyi|"
-                                  "unimplemented|only support");
-  if (failure.kind == CompileFailure::Kind::Unreadable)
-    return failure.stage == Stage::Ttgir;
-  return failure.stage == Stage::Llir && limitation.find(llvm::StringRef(failure.message).lower());
+/// Those that are installed, and came after the one that compiled the case.
+std::vector<std::string> laterReleases(const Case &kase) {
+  auto own = kase.compiled.tools.find("triton");
+  std::vector<std::string> releases = installedReleases();
+  std::erase_if(releases, [&](llvm::StringRef release) {
+    return own == kase.compiled.tools.end() || release.compare_numeric(own->second) <= 0;
+  });
+  return releases;
 }
 
 } // namespace
 
-DiffResult ToolchainExaminer::examine(const Case &kase, bool assembles,
-                                      const DiffOptions &options) {
-  bool isLaidOut = startsFromLayouts(kase);
-  CompileResult compiled =
-      isLaidOut && !assembles ? toolchain.compileFrom(kase, Stage::Ttgir) : toolchain.compile(kase);
-  if (isLaidOut && compiled.failure && refusesLayouts(*compiled.failure))
+DiffResult attempt(const std::function<DiffResult()> &examine) {
+  try {
+    DiffResult result = examine();
+    // Its signature lacks the pass, and would pass for a new finding.
+    if (result.isMachineTrouble)
+      throw MachineTrouble(result.notes.back());
+    return result;
+  } catch (const MachineTrouble &trouble) {
+    return {.verdict = Verdict::Inconclusive,
+            .message = trouble.what(),
+            .signature = trouble.what(),
+            .isMachineTrouble = true};
+  } catch (const std::exception &error) {
+    const auto *placed = dynamic_cast<const PlacedError *>(&error);
+    std::string cause = placed ? placed->cause : error.what();
+    return {.verdict = Verdict::Unsupported, .message = cause, .signature = cause};
+  }
+}
+
+bool hasHung(const DiffResult &result) {
+  return result.verdict == Verdict::Crash &&
+         result.message == ProcessResult{ProcessResult::Ending::TimedOut}.describeEnding();
+}
+
+bool canRun(const GpuDevice &device, const Target &target) {
+  // Code for one GPU's own features, as for `sm_90a`, runs on no other.
+  return !target.isAmd() &&
+         (target.processor.ends_with('a') ? target.architecture == device.computeCapability
+                                          : target.architecture <= device.computeCapability);
+}
+
+DiffResult ToolchainExaminer::examine(Toolchain &tools, const Case &kase, bool assembles,
+                                      DiffOptions options) {
+  options.gpu = gpu && canRun(*gpu, kase.targetModel());
+  // Then only what is right on the CPU is launched, and that can't hang.
+  options.stopsAtFirstFinding |= options.gpu;
+  CompileResult compiled = assembles ? tools.compile(kase) : tools.compileQuickly(kase);
+  // Triton chose none of a generated program's layouts, so its verifier may refuse them.
+  if (const std::optional<CompileFailure> &failure = compiled.failure;
+      startsFromLayouts(kase) && failure && failure->kind == CompileFailure::Kind::Unreadable &&
+      failure->stage == Stage::Ttgir)
     return {.verdict = Verdict::Rejected,
-            .message = compiled.failure->message,
-            .signature = "refused: " + compiled.failure->gist};
-  return diffCompiled(compiled.appliedTo(kase), toolchain, options);
+            .message = failure->message,
+            .signature = "refused: " + failure->gist};
+  return diffCompiled(compiled.appliedTo(kase), tools, options);
 }
 
 Case ToolchainExaminer::load(const StoredFiles &files) {
@@ -50,22 +86,54 @@ Case ToolchainExaminer::load(const StoredFiles &files) {
 }
 
 DiffResult ToolchainExaminer::screen(const TestProgram &program) {
-  // ptxas takes about as long as all the rest, and seldom refuses what Triton wrote.
-  return examine(program.kase, toolchain.options().ptxas || program.id.seed % 8 == 0, quickly);
+  // ptxas takes about as long as all the rest, and seldom refuses what Triton wrote. A launch
+  // assembles for itself.
+  bool assembles = !gpu && (toolchain.options().ptxas || program.id.isOneIn(8));
+  return examine(toolchain, program.kase, assembles, quickly);
 }
 
-DiffResult ToolchainExaminer::recheck(const Case &kase) { return examine(kase, true, quickly); }
+DiffResult ToolchainExaminer::recheck(const Case &kase) {
+  return examine(toolchain, kase, true, quickly);
+}
 
-DiffResult ToolchainExaminer::explain(const Case &kase) { return examine(kase, true, {}); }
+DiffResult ToolchainExaminer::explain(const Case &kase) {
+  return examine(toolchain, kase, true, {});
+}
 
-StoredFiles ToolchainExaminer::reduce(const Case &kase, double seconds) {
+Reduced ToolchainExaminer::reduce(const Case &kase, double seconds) {
   TemporaryFolder folder;
-  ReduceResult result =
-      trisect::reduce(kase, toolchain, {.seconds = seconds, .out = folder.path()});
-  StoredFiles files = filesOf(result.finding.kase);
+  bool needsGpu = gpu && canRun(*gpu, kase.targetModel()) && recheck(kase).stage == Stage::Gpu;
+  ReduceResult result = trisect::reduce(
+      kase, toolchain,
+      {.seconds = seconds, .out = folder.path(), .gpu = needsGpu, .releases = laterReleases(kase)});
+  Reduced reduced{filesOf(result.finding.kase), fmt::to_string(fmt::join(result.rightIn, ", "))};
   for (const std::string &name : result.files)
-    files[name] = readFile(folder.path() / name);
-  return files;
+    reduced.files[name] = readFile(folder.path() / name);
+  return reduced;
+}
+
+Conduct ToolchainExaminer::observe(const TestProgram &program, const DiffResult &screened) {
+  const Case &kase = screened.kase;
+  if (kase.compiled.stages.empty())
+    return {};
+  Conduct conduct{behavioursIn(kase.compiled)};
+  // To see each pass's work takes as long as the compile did.
+  if (program.id.isOneIn(16))
+    conduct.behaviours.merge(passesThatChange(kase, toolchain));
+  if (baseline)
+    conduct.difference =
+        firstDifference(kase, toolchain, baseline->compileQuickly(program.kase), *baseline);
+  return conduct;
+}
+
+bool ToolchainExaminer::baselineFailsToo(const Case &kase, const DiffResult &result) {
+  if (!baseline)
+    return false;
+  DiffResult other = attempt([&] { return examine(*baseline, kase, true, quickly); });
+  // Which instruction is the first to fault depends on how the code is ordered.
+  return other.verdict == Verdict::Diverges
+             ? result.stage == other.stage && result.kind == other.kind
+             : result.quickSignature == other.quickSignature;
 }
 
 std::optional<std::string> ToolchainExaminer::layOut(const Case &kase) {

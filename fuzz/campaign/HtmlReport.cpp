@@ -2,16 +2,46 @@
 #include "report/html/Page.h"
 #include "support/Words.h"
 
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+
 namespace trisect::fuzz {
 namespace {
 
 using namespace html;
 
-Html cardOf(const FindingSummary &finding) {
-  Tone tone = std::array{Tone::Bad, Tone::Unsure, Tone::Good}[static_cast<size_t>(finding.status)];
+/// A bar for each run, the latest on the right.
+Html trendOf(const std::vector<uint64_t> &hits) {
+  constexpr uint64_t width = 5, height = 18;
+  if (hits.empty())
+    return {};
+  uint64_t most = std::max<uint64_t>(std::ranges::max(hits), 1);
+  Html bars;
+  for (size_t run = 0; run < hits.size(); ++run) {
+    uint64_t tall = hits[run] ? 3 + hits[run] * (height - 3) / most : 1;
+    bars += Html::of(R"(<rect x="{}" y="{}" width="{}" height="{}"/>)", run * width, height - tall,
+                     width - 1, tall);
+  }
+  return Html::of(
+      R"(<svg role="img" width="{}" height="{}" fill="currentColor"><title>{}</title>{}</svg>)",
+      hits.size() * width, height, fmt::format("Hits in each run: {}", fmt::join(hits, ", ")),
+      bars);
+}
+
+Html issuesOf(const Remarks &remarks) {
+  Html html;
+  // Any other scheme might run a script.
+  for (const std::string &issue : remarks.issues)
+    html += issue.starts_with("https://") ? Html::of(R"(<a href="{}">{}</a> )", issue, issue)
+                                          : Html::of("{} ", issue);
+  return html;
+}
+
+Html detailsOf(const FindingSummary &finding) {
   Html details = preformatted(finding.message);
   details += facts(
-      {{"case", Html::of("{}{}", code(finding.kase), finding.isReduced() ? "" : " (not reduced)")},
+      {{"id", code(finding.id)},
+       {"case", Html::of("{}{}", code(finding.kase), finding.isReduced() ? "" : " (not reduced)")},
        {"hits", fmt::format("{} in this run, {} in all", finding.hits.latest, finding.hits.total)},
        {"seen", fmt::format("first at {}, last at {} with {}", finding.firstSeen, finding.lastSeen,
                             finding.toolchain)}});
@@ -22,8 +52,39 @@ Html cardOf(const FindingSummary &finding) {
                     table({"--replay", "outline"}, examples));
   if (fs::path report = finding.kase / "report.md"; fs::is_regular_file(report))
     details += folded("report.md", preformatted(readFile(report)));
-  return Html::of("<div class=\"card {}\"><h3>{} {}</h3>{}</div>\n", classOf(tone),
-                  badge(nameOf(finding.status), tone), code(finding.signature), details);
+  return details;
+}
+
+Html cardOf(const CauseSummary &cause, const CampaignResult &result) {
+  const Remarks &remarks = cause.remarks;
+  Tone tone = std::array{Tone::Bad, Tone::Unsure, Tone::Good}[static_cast<size_t>(cause.status)];
+  if (remarks.isMuted)
+    tone = Tone::Good;
+  Html badges = badge(remarks.isMuted ? "muted" : nameOf(cause.status), tone);
+  if (!remarks.isTriaged && cause.status != Status::Fixed)
+    badges += Html::of(" {}", badge("untriaged", Tone::Unsure));
+  Html body =
+      facts({{"trend", trendOf(cause.trend)},
+             {"from Python", cause.language.empty() ? "not shown: only layout IR has reached it"
+                             : cause.language == "gluon" ? "yes, in Gluon"
+                                                         : "yes, in Triton's language"},
+             {"issues", issuesOf(remarks)},
+             {"notes", paragraphs(remarks.notes)},
+             {"one cause", fmt::to_string(fmt::join(cause.reasons, "; "))}});
+  const FindingSummary &first = result.findingWith(cause.findings.front());
+  body += detailsOf(first);
+  for (const std::string &id : llvm::drop_begin(cause.findings))
+    body += folded(Html::of("Also {}", code(result.findingWith(id).signature)),
+                   detailsOf(result.findingWith(id)));
+  return Html::of("<div class=\"card {}\"><h3>{} {}</h3>{}</div>\n", classOf(tone), badges,
+                  code(first.signature), body);
+}
+
+Html countsOf(const char *heading, const std::map<std::string, uint64_t> &counts) {
+  std::vector<Row> rows;
+  for (const auto &[name, cases] : counts)
+    rows.push_back({cases, code(name)});
+  return table({"cases", heading}, rows);
 }
 
 Html answerOf(const CampaignResult &result) {
@@ -39,8 +100,9 @@ Html answerOf(const CampaignResult &result) {
   return banner(news                      ? Tone::Bad
                 : result.problems.empty() ? Tone::Good
                                           : Tone::Unsure,
-                fmt::format("{}, {} known, {} fixed", counted(news, "new finding"),
-                            result.findings.size() - news, result.fixed.size()),
+                fmt::format("{}, {} known, {} fixed; {}", counted(news, "new finding"),
+                            result.findings.size() - news, result.fixed.size(),
+                            counted(result.untriagedCauses(), "untriaged cause")),
                 details += paragraphs(result.notes));
 }
 
@@ -61,16 +123,19 @@ Html coverageOf(const CampaignResult &result) {
 
 std::string htmlReport(const CampaignResult &result) {
   Html cards;
-  for (const std::vector<FindingSummary> *list : {&result.findings, &result.fixed})
-    for (const FindingSummary &finding : *list)
-      cards += cardOf(finding);
+  for (const CauseSummary &cause : result.causes)
+    cards += cardOf(cause, result);
   std::vector<Row> unjudged;
   for (const Unjudged &group : result.unjudged)
     unjudged.push_back({group.cases, badge(nameOf(group.verdict), Tone::Unsure),
                         code(group.program), group.message});
 
   Html body = answerOf(result);
-  body += section("Findings", cards);
+  body += section("Causes", cards);
+  body += section("Compiled otherwise than by " + result.baseline,
+                  countsOf("first in", result.differences));
+  body += section("Left out, since " + result.baseline + " fails too",
+                  countsOf("failure", result.inherited));
   body += section("Not judged", table({"cases", "verdict", "such as", "why"}, unjudged));
   body +=
       section("Coverage: " + counted(result.coverage.size(), "combination"), coverageOf(result));

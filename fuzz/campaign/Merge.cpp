@@ -8,7 +8,7 @@
 namespace trisect::fuzz {
 namespace {
 
-void absorbOpen(Records &records, const Finding &theirs, bool wasMergedInPart) {
+void absorbOpen(Records &records, const Finding &theirs, const Run &run, bool wasMergedInPart) {
   auto [entry, isFirst] =
       records.findings.try_emplace(theirs.signature, Finding{.signature = theirs.signature});
   Finding &ours = entry->second;
@@ -16,12 +16,18 @@ void absorbOpen(Records &records, const Finding &theirs, bool wasMergedInPart) {
       // The shard found our case fixed, and then met the signature with another.
       (ours.hits.latest == 0 && theirs.hits.latest > 0 && ours.original != theirs.original))
     ours.takeCaseOf(theirs);
-  if (!ours.isOpen())
+  if (!ours.isOpen() || (!run.baseline.empty() && theirs.status == Status::New))
     ours.setStatus(Status::New);
+  // The shard has run our case, and knows what it gives now.
+  if (ours.original == theirs.original && theirs.scheme >= ours.scheme) {
+    ours.takeSignature(theirs.currentSignature());
+    ours.scheme = theirs.scheme;
+    ours.quickSignature = theirs.quickSignature;
+  }
   ours.firstSeen = isFirst ? theirs.firstSeen : std::min(ours.firstSeen, theirs.firstSeen);
   ours.lastSeen = std::max(ours.lastSeen, theirs.lastSeen);
   if (isFirst || !wasMergedInPart)
-    ours.hits.add(theirs.hits.latest);
+    ours.addHits(run.round, theirs.hits.latest);
   for (const Example &example : theirs.examples)
     ours.addExample(example);
 }
@@ -34,9 +40,9 @@ Records loadShard(const fs::path &folder) {
 
 } // namespace
 
-CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
+CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards, const Triage &triage) {
   Records &records = archive.records;
-  records.beginRun();
+  uint64_t round = records.beginRun();
   std::vector<Run> runs;
   std::vector<std::string> notes, problems;
   std::set<std::string> open, fixed;
@@ -58,6 +64,7 @@ CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
       notes.push_back(fmt::format("{} has no run that wasn't merged before.", folder.string()));
       continue;
     }
+    shard.runs.back().round = wasMerged ? earlier->round : round;
     (wasMerged ? *earlier : records.runs.emplace_back()) = runs.emplace_back(shard.runs.back());
     if (!runs.back().problem.empty())
       problems.push_back(fmt::format("{}: {}", folder.string(), runs.back().problem));
@@ -67,7 +74,7 @@ CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
     for (const auto &[signature, finding] : shard.findings) {
       (finding.isOpen() ? open : fixed).insert(signature);
       if (finding.isOpen())
-        absorbOpen(records, finding, wasMerged);
+        absorbOpen(records, finding, runs.back(), wasMerged);
     }
   }
   for (auto &[signature, finding] : records.findings)
@@ -76,7 +83,7 @@ CampaignResult merge(Archive &archive, const std::vector<fs::path> &shards) {
 
   if (std::optional<std::string> failure = archive.save())
     problems.push_back("not all could be stored: " + *failure);
-  CampaignResult result = summarise(archive, runs);
+  CampaignResult result = summarise(archive, runs, triage);
   result.notes = std::move(notes);
   result.problems = std::move(problems);
   return result;

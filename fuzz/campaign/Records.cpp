@@ -1,8 +1,9 @@
 #include "fuzz/campaign/Records.h"
 
+#include "report/Triage.h"
 #include "support/Error.h"
 
-#include <llvm/Support/xxhash.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -44,7 +45,29 @@ void Finding::addExample(Example example) {
   examples.resize(std::min(examples.size(), most));
 }
 
+void Finding::addHits(uint64_t round, uint64_t count) {
+  hits.add(count);
+  if (count)
+    hitsInRound[round] += count;
+}
+
+std::vector<std::string> Finding::signatures() const {
+  std::vector all{signature};
+  llvm::append_range(all, laterSignatures);
+  return all;
+}
+
+void Finding::takeSignature(const std::string &current) {
+  scheme = signatureScheme;
+  if (current == currentSignature())
+    return;
+  std::erase(laterSignatures, current);
+  laterSignatures.push_back(current);
+}
+
 void Finding::takeCaseOf(const Finding &other) {
+  takeSignature(other.currentSignature());
+  scheme = other.scheme;
   quickSignature = other.quickSignature;
   verdict = other.verdict;
   stage = other.stage;
@@ -53,15 +76,13 @@ void Finding::takeCaseOf(const Finding &other) {
   original = other.original;
   wasReduced = other.wasReduced;
   reduced = other.reduced;
+  fixedIn = other.fixedIn;
   hasUnsavedFiles = true;
 }
 
-std::string Finding::folderName() const {
-  return fmt::format("{}-{}-{:012x}", trisect::nameOf(verdict), trisect::nameOf(stage),
-                     llvm::xxh3_64bits(signature) >> 16);
-}
+std::string Finding::folderName() const { return findingId(verdict, stage, signature); }
 
-void Records::beginRun() {
+uint64_t Records::beginRun() {
   for (auto &[signature, finding] : findings) {
     if (finding.isReported && finding.status == Status::New)
       finding.status = Status::Known;
@@ -69,6 +90,19 @@ void Records::beginRun() {
   }
   for (auto &[combination, count] : coverage)
     count.latest = 0;
+  uint64_t last = 0;
+  for (const Run &run : runs)
+    last = std::max(last, run.round);
+  return last + 1;
+}
+
+Finding *Records::find(const std::string &signature) {
+  if (auto found = findings.find(signature); found != findings.end())
+    return &found->second;
+  for (auto &[first, finding] : findings)
+    if (llvm::is_contained(finding.laterSignatures, signature))
+      return &finding;
+  return nullptr;
 }
 
 } // namespace trisect::fuzz

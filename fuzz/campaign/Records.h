@@ -6,6 +6,10 @@
 
 namespace trisect::fuzz {
 
+/// Raise it whenever some failure gets another signature than it had. Each stored finding then has
+/// its case run again, and takes the signature that this gives.
+inline constexpr int64_t signatureScheme = 2;
+
 enum class Status { New, Known, Fixed };
 
 inline constexpr std::array<std::string_view, 3> statusNames{"new", "known", "fixed"};
@@ -36,6 +40,7 @@ struct Example {
 };
 
 struct Finding {
+  /// The one that it was found with, which is its key and names its folder.
   std::string signature;
   /// What the stored case must give for the finding to count as still there.
   std::string quickSignature;
@@ -51,8 +56,18 @@ struct Finding {
   /// As in `Run::started`.
   std::string firstSeen, lastSeen;
   Count hits;
+  /// By `Run::round`.
+  std::map<uint64_t, uint64_t> hitsInRound;
   /// The simplest few, with unlike outlines: one signature may have several causes.
   std::vector<Example> examples;
+
+  /// Those that its case has given since, for a newer trisect or a reworded crash. The last is the
+  /// current one.
+  std::vector<std::string> laterSignatures;
+  /// The `signatureScheme` of the current one.
+  int64_t scheme = signatureScheme;
+  /// The later releases that get its reduced case right, as `Triton 3.8.0, Triton 3.9.0`.
+  std::string fixedIn;
 
   StoredFiles original;
   /// Whether reducing was tried. If it failed, `reduced` is empty.
@@ -64,6 +79,12 @@ struct Finding {
   bool isOpen() const { return status != Status::Fixed; }
   void setStatus(Status other);
   void addExample(Example example);
+  void addHits(uint64_t round, uint64_t count);
+  std::vector<std::string> signatures() const;
+  const std::string &currentSignature() const {
+    return laterSignatures.empty() ? signature : laterSignatures.back();
+  }
+  void takeSignature(const std::string &current);
   /// Takes the other's case, and all that describes it.
   void takeCaseOf(const Finding &other);
   /// Such as `crash-llir-5f3a9c10d2e4`.
@@ -84,6 +105,15 @@ struct Run {
   uint64_t discarded = 0;
   /// Why it is incomplete, if it is. Until it ends, this says that it hasn't.
   std::string problem;
+  /// From 1. The shards of one run share it.
+  uint64_t round = 0;
+
+  /// What `--against` named. Empty if there was no baseline.
+  std::string baseline;
+  /// Cases, by the first pass or stage in which the baseline made something else of them.
+  std::map<std::string, uint64_t> differences;
+  /// Cases that the baseline gets wrong too, by their quick signature.
+  std::map<std::string, uint64_t> inherited;
 };
 
 struct Records {
@@ -94,8 +124,11 @@ struct Records {
   /// The cases that had each combination.
   std::map<std::string, Count> coverage;
 
-  /// What was reported as new is now known, and the latest counts start again.
-  void beginRun();
+  /// What was reported as new is now known, and the latest counts start again. Returns the round
+  /// that begins.
+  uint64_t beginRun();
+  /// The one that has or had the signature. Null if there is none.
+  Finding *find(const std::string &signature);
 };
 
 } // namespace trisect::fuzz

@@ -36,6 +36,39 @@ std::string describe(const FindingSummary &finding, size_t mostExamples) {
   return text;
 }
 
+std::string describe(const CauseSummary &cause, const CampaignResult &result) {
+  std::string text = "\n";
+  for (const std::string &id : cause.findings) {
+    const FindingSummary &finding = result.findingWith(id);
+    if (finding.status == Status::Fixed) {
+      text += fmt::format("fixed  {}\n", finding.signature);
+      continue;
+    }
+    const char *label = id != cause.findings.front() ? "  and"
+                        : cause.remarks.isMuted      ? "muted"
+                        : finding.failsRun()         ? "NEW  "
+                                                     : "known";
+    text += fmt::format("{}  {}  ({})\n{}", label, finding.signature,
+                        counted(finding.hits.latest, "hit"),
+                        describe(finding, finding.failsRun() ? 3 : 0));
+  }
+  if (cause.findings.size() > 1)
+    text += fmt::format("       One cause, since {}.\n", fmt::join(cause.reasons, " and "));
+  if (std::string remarks = cause.remarks.text(); !remarks.empty())
+    text += fmt::format("       {}\n", remarks);
+  return text;
+}
+
+std::string describeBaseline(const CampaignResult &result) {
+  uint64_t inherited = 0;
+  for (const auto &[signature, cases] : result.inherited)
+    inherited += cases;
+  return fmt::format("\n  against     {}, which fails on {} too\n  differs in  {}", result.baseline,
+                     counted(inherited, "case"),
+                     result.differences.empty() ? "no program that was tried"
+                                                : listCounts(result.differences));
+}
+
 std::string describeCoverage(const CampaignResult &result) {
   size_t tried = 0, first = 0;
   for (const auto &[combination, count] : result.coverage) {
@@ -62,13 +95,27 @@ Json toJson(const FindingSummary &finding) {
           {"hits", finding.hits.latest},
           {"first_seen", finding.firstSeen},
           {"last_seen", finding.lastSeen},
-          {"examples", examples}};
+          {"examples", examples},
+          {"id", finding.id},
+          {"cause", finding.cause},
+          {"former_signatures", finding.formerSignatures},
+          {"triage", toJson(finding.remarks)}};
 }
 
-Json toJson(const std::vector<FindingSummary> &findings) {
+Json toJson(const CauseSummary &cause) {
+  return {{"id", cause.id},
+          {"status", nameOf(cause.status)},
+          {"findings", cause.findings},
+          {"reasons", cause.reasons},
+          {"python", cause.language.empty() ? Json() : Json(cause.language)},
+          {"trend", cause.trend},
+          {"triage", toJson(cause.remarks)}};
+}
+
+template <typename Item> Json toJson(const std::vector<Item> &items) {
   Json list = Json::array();
-  for (const FindingSummary &finding : findings)
-    list.push_back(toJson(finding));
+  for (const Item &item : items)
+    list.push_back(toJson(item));
   return list;
 }
 
@@ -81,17 +128,14 @@ std::string textReport(const CampaignResult &result) {
     text += fmt::format("   {}, seed {}\n\n  generators  {}\n  verdicts    {}\n  covered     {}",
                         result.toolchain, result.seed, listCounts(result.generators),
                         listCounts(result.verdicts), describeCoverage(result));
+  if (result.cases && !result.baseline.empty())
+    text += describeBaseline(result);
   if (result.discarded)
     text += fmt::format("\n  discarded   {}", counted(result.discarded, "mutant"));
   text += "\n";
 
-  for (const FindingSummary &finding : result.findings) {
-    bool isNew = finding.status == Status::New;
-    text += fmt::format("\n{}  {}  ({})\n{}", isNew ? "NEW  " : "known", finding.signature,
-                        counted(finding.hits.latest, "hit"), describe(finding, isNew ? 3 : 0));
-  }
-  for (const FindingSummary &finding : result.fixed)
-    text += fmt::format("\nfixed  {}\n", finding.signature);
+  for (const CauseSummary &cause : result.causes)
+    text += describe(cause, result);
   if (!result.unjudged.empty())
     text += "\nMost often not judged:\n";
   for (size_t i = 0; i < std::min(mostUnjudged, result.unjudged.size()); ++i) {
@@ -101,7 +145,11 @@ std::string textReport(const CampaignResult &result) {
   }
   if (!result.notes.empty())
     text += fmt::format("\n{}\n", fmt::join(result.notes, "\n"));
-  return text + fmt::format("\nFindings: {} new, {} known, {} fixed.\n", result.newFindings(),
+  text += "\n";
+  if (!result.causes.empty())
+    text += fmt::format("Causes: {}, of which {} untriaged.\n", result.causes.size(),
+                        result.untriagedCauses());
+  return text + fmt::format("Findings: {} new, {} known, {} fixed.\n", result.newFindings(),
                             result.findings.size() - result.newFindings(), result.fixed.size());
 }
 
@@ -116,12 +164,19 @@ std::string jsonReport(const CampaignResult &result) {
   for (const auto &[combination, count] : result.coverage)
     if (count.latest)
       coverage[combination] = count.latest;
+  Json against;
+  if (!result.baseline.empty())
+    against = {{"toolchain", result.baseline},
+               {"differences", result.differences},
+               {"inherited", result.inherited}};
   return jsonText({{"format", reportFormatVersion},
                    {"cases", result.cases},
                    {"seconds", result.seconds},
                    {"verdicts", result.verdicts},
                    {"findings", toJson(result.findings)},
                    {"fixed", toJson(result.fixed)},
+                   {"causes", toJson(result.causes)},
+                   {"against", against},
                    {"seed", result.seed},
                    {"toolchain", result.toolchain},
                    {"generators", result.generators},
@@ -138,11 +193,12 @@ std::string junitReport(const CampaignResult &result) {
       {"campaign", result.problems.empty() ? Result::Passed : Result::Error, "problem",
        fmt::to_string(fmt::join(result.problems, "; ")), totals(result), result.seconds}};
   for (const FindingSummary &finding : result.findings)
-    cases.push_back({finding.signature,
-                     finding.status == Status::New ? Result::Failure : Result::Skipped,
-                     std::string(nameOf(finding.verdict)),
-                     fmt::format("{}: {}", nameOf(finding.status), firstLine(finding.message)),
-                     describe(finding, finding.examples.size())});
+    cases.push_back(
+        {finding.signature, finding.failsRun() ? Result::Failure : Result::Skipped,
+         std::string(nameOf(finding.verdict)),
+         fmt::format("{}: {}", finding.remarks.isMuted ? "muted" : nameOf(finding.status),
+                     firstLine(finding.message)),
+         describe(finding, finding.examples.size()) + finding.remarks.text()});
   for (const FindingSummary &finding : result.fixed)
     cases.push_back({finding.signature});
   return junitXml("trisect fuzz", cases);

@@ -1,6 +1,7 @@
 #include "fuzz/generators/common/TestProgram.h"
 
 #include "fuzz/generators/Mutation.h"
+#include "fuzz/generators/gluon/Themes.h"
 #include "fuzz/generators/kernel/Statements.h"
 #include "fuzz/generators/layout/Steps.h"
 
@@ -30,6 +31,7 @@ TestProgram generate(ProgramId id, const Setting &setting) {
   switch (id.generator) {
   case Generator::Layout: writeLayoutProgram(draft); break;
   case Generator::Kernel: writeKernel(draft); break;
+  case Generator::Gluon: writeGluonKernel(draft); break;
   case Generator::Mutation: writeMutant(draft); break;
   }
   draft.program.kase.origin = id.text();

@@ -32,7 +32,7 @@ public:
     auto &stages = kase.compiled.stages;
     stages.erase(kase.python || stages.empty() ? stages.begin() : std::next(stages.begin()),
                  stages.end());
-    if (draft.setting.target || (!isLaidOut() && random.chance(30)))
+    if (draft.setting.targets.size() == 1 || (!isLaidOut() && random.chance(30)))
       kase.target = drawnTarget;
 
     int64_t wanted = random.between(1, 3);

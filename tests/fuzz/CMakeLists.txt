@@ -1,5 +1,6 @@
 trisect_test(fuzz
   CampaignTest.cpp
+  CausesTest.cpp
   CommandTest.cpp
   GeneratorsTest.cpp
   LINKS trisect_fuzz)

@@ -1,97 +1,11 @@
-// Campaigns against a compiler whose bugs the tests choose.
-#include "fuzz/campaign/Campaign.h"
-#include "fuzz/campaign/Merge.h"
-#include "fuzz/campaign/Report.h"
 #include "support/Words.h"
-#include "tests/fuzz/Fixtures.h"
+#include "tests/fuzz/Runs.h"
 
 #include <csignal>
 #include <sys/resource.h>
 
 namespace trisect::fuzz {
 namespace {
-
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using Lines = std::vector<std::string>;
-
-/// Fails on the first of its bad operations that a program has.
-class BuggyCompiler final : public Examiner {
-public:
-  DiffResult screen(const TestProgram &program) override {
-    std::lock_guard lock(mutex);
-    programs.push_back(program.id.text());
-    if (onScreen)
-      onScreen();
-    return recheck(program.kase);
-  }
-
-  DiffResult recheck(const Case &kase) override {
-    for (const std::string &operation : badOperations)
-      if (kase.compiled.stages.at(Stage::Ttgir).text.find(operation) != std::string::npos)
-        return {.verdict = Verdict::Crash,
-                .stage = Stage::Llir,
-                .message = "can't lower <" + operation + "> & 'more'",
-                .signature = operation,
-                .quickSignature = operation,
-                .kase = kase};
-    return {.verdict = otherwise};
-  }
-
-  DiffResult explain(const Case &kase) override { return isFlaky ? DiffResult() : recheck(kase); }
-
-  StoredFiles reduce(const Case &kase, double) override {
-    if (!canReduce)
-      throw Unsupported({}, "too hard");
-    StoredFiles files = filesOf(kase);
-    files["report.md"] = "reduced";
-    return files;
-  }
-
-  Lines badOperations, programs;
-  Verdict otherwise = Verdict::Agree;
-  bool isFlaky = false, canReduce = true;
-  std::function<void()> onScreen;
-  std::mutex mutex;
-};
-
-Lines statusesOf(const CampaignResult &result) {
-  Lines lines;
-  for (const auto *list : {&result.findings, &result.fixed})
-    for (const FindingSummary &finding : *list)
-      lines.push_back(fmt::format("{} {}", nameOf(finding.status), finding.signature));
-  return lines;
-}
-
-class Runs : public testing::Test {
-protected:
-  fs::path folder(const std::string &name = "campaign") const { return temporary.path() / name; }
-
-  CampaignResult runWith(Lines bugs, const std::string &name = "campaign") {
-    compiler.badOperations = std::move(bugs);
-    Archive archive(folder(name), history);
-    CampaignResult result = runCampaign(archive, setting, compiler, options);
-    EXPECT_EQ(archive.markReported(), std::nullopt);
-    return result;
-  }
-
-  CampaignResult merged(const Lines &names) {
-    std::vector<fs::path> shards;
-    for (const std::string &name : names)
-      shards.push_back(folder(name));
-    Archive archive(folder());
-    CampaignResult result = merge(archive, shards);
-    archive.markReported();
-    return result;
-  }
-
-  TemporaryFolder temporary;
-  std::optional<fs::path> history;
-  Setting setting = settingWithEveryAbility();
-  BuggyCompiler compiler;
-  CampaignOptions options{.seed = 1, .cases = 60, .generators = {Generator::Layout}};
-};
 
 TEST_F(Runs, TellNewFromKnownFromFixed) {
   CampaignResult first = runWith({"tt.reduce"});
@@ -175,7 +89,7 @@ TEST_F(Runs, BlameNoCompilerForAnInterrupt) {
   std::atomic<bool> interrupted = false;
   options.interrupted = &interrupted;
   compiler.onScreen = [&] { interrupted = true; };
-  CampaignResult result = runWith({"tt.func"});
+  CampaignResult result = runWith({"tt.reduce", "ttg.local", "tt.scan"});
   EXPECT_THAT(result.findings, IsEmpty());
   EXPECT_EQ(compiler.programs.size(), 1);
 }
@@ -220,8 +134,8 @@ TEST_F(Runs, RefuseADatabaseThatIsNotTheirs) {
   runWith({"tt.reduce"});
   Sqlite(path, false).runScript("UPDATE files SET path = '../x' WHERE path = 'report.md'");
   EXPECT_THAT(open, throwsBadInput("outside its case's folder"));
-  Sqlite(path, false).runScript("PRAGMA user_version = 2");
-  EXPECT_THAT(open, throwsBadInput("its format is 2"));
+  Sqlite(path, false).runScript("PRAGMA user_version = 3");
+  EXPECT_THAT(open, throwsBadInput("its format is 3"));
   Sqlite(path, false).runScript("PRAGMA application_id = 0");
   EXPECT_THAT(open, throwsBadInput("not a database of trisect's"));
   writeFile(path, "some notes of the user's, which must not be lost");
@@ -287,7 +201,7 @@ TEST_F(Runs, MergeAShardAgainOnceItHasEnded) {
 }
 
 TEST_F(Runs, AreNotCleanIfNothingWasJudged) {
-  compiler.otherwise = Verdict::Rejected;
+  compiler.otherwise = Verdict::Unsupported;
   EXPECT_THAT(runWith({}, "1").problems, ElementsAre(HasSubstr("not one program was judged")));
   EXPECT_EQ(merged({"1"}).exitStatus(), 2);
 }

@@ -35,6 +35,20 @@ protected:
     return path;
   }
 
+  /// Runs the script beside a real Slurm, with trisect's command as its arguments.
+  ProcessResult onSlurm(const char *script, const Words &more) const {
+    Words words = arguments(more);
+    words.insert(words.begin(),
+                 {temporary.path() / "slurm", "bash", "-c", script, "sh", TRISECT_BINARY});
+    return runProcess({TRISECT_SOURCE_DIR "/tests/fuzz/with-slurm", words, {600}});
+  }
+
+  ProcessResult withSbatchThat(const std::string &body, const Words &more) const {
+    fs::rename(ptxasThat(body), temporary.path() / "sbatch");
+    return runTrisect(arguments(more),
+                      {{"PATH", temporary.path().string() + ":" + getenv("PATH")}});
+  }
+
   TemporaryFolder temporary;
   // No shell may read it.
   fs::path out = temporary.path() / "it's $a %j night";
@@ -50,6 +64,8 @@ TEST_F(FuzzCommand, RefusesBadFlagsBeforeItMakesAnything) {
   EXPECT_THAT(fuzz({"cases"}), ends(2, "only for --merge"));
   EXPECT_THAT(fuzz({"--detach"}), ends(2, "only for --slurm"));
   EXPECT_THAT(fuzz({"--slurm", "2", "--shard", "1/2"}), ends(2, "only one of"));
+  EXPECT_THAT(fuzz({"--slurm", "2", "--sbatch-merge=-pcpu"}), ends(2, "only for --detach"));
+  EXPECT_THAT(fuzz({"--triage", "absent.txt"}), ends(2, "absent.txt"));
   EXPECT_FALSE(fs::exists(out));
 }
 
@@ -103,14 +119,11 @@ TEST_F(FuzzCommand, ReportsNoHangThatDoesNotRepeat) {
 
 TEST_F(FuzzCommand, RunsShardsOnSlurmAndMergesThem) {
   SKIP_WITHOUT_RELEASE(release);
-  Words words = arguments({"--slurm", "2", "--cases", "2", "--seed", "1", "--generator", "layout",
-                           "--reduce-time", "0", "--json", "--detach"});
-  // sbatch --wait looks seldom, so the test looks for the end of the jobs itself.
   const char *script = "\"$@\" >&2 || exit; while [ \"$(squeue -h)\" ]; do sleep 0.3; done; "
                        "cat \"$4\"/slurm/*/merge.log";
-  words.insert(words.begin(),
-               {temporary.path() / "slurm", "sh", "-c", script, "sh", TRISECT_BINARY});
-  ProcessResult result = runProcess({TRISECT_SOURCE_DIR "/tests/fuzz/with-slurm", words, {600}});
+  ProcessResult result =
+      onSlurm(script, {"--slurm", "2", "--cases", "2", "--seed", "1", "--generator", "layout",
+                       "--reduce-time", "0", "--json", "--detach"});
   if (result.code == 77)
     GTEST_SKIP() << result.output;
   ASSERT_THAT(result, ends(0, "\"merge_job\""));
@@ -118,15 +131,49 @@ TEST_F(FuzzCommand, RunsShardsOnSlurmAndMergesThem) {
   EXPECT_TRUE(fs::exists(out / "findings.db"));
 }
 
+TEST_F(FuzzCommand, WaitsForSlurm) {
+  SKIP_WITHOUT_RELEASE(release);
+  ProcessResult result =
+      onSlurm(R"("$@")", {"--slurm", "2", "--cases", "2", "--seed", "1", "--generator", "layout",
+                          "--reduce-time", "0", "--json"});
+  if (result.code == 77)
+    GTEST_SKIP() << result.output;
+  ASSERT_THAT(result, ends(0, "Waiting for job 1"));
+  EXPECT_EQ(objectOf(result).getInteger("cases"), 4);
+}
+
+TEST_F(FuzzCommand, CancelsSlurmsJobsIfItIsInterrupted) {
+  SKIP_WITHOUT_RELEASE(release);
+  // With job control, a command in the background gets SIGINT.
+  const char *script = R"sh(set -m; "$@" & until squeue -h | grep -q ' R '; do sleep 0.3; done
+    kill -INT $!; wait $!; for _ in $(seq 200); do [ "$(squeue -h)" ] || break; sleep 0.3; done
+    squeue -h --states=all --format=%T | sort -u)sh";
+  ProcessResult result = onSlurm(script, {"--slurm", "3", "--time", "9m"});
+  if (result.code == 77)
+    GTEST_SKIP() << result.output;
+  EXPECT_EQ(result.output, "CANCELLED\n");
+  EXPECT_THAT(result.errors, HasSubstr("Waiting for job 1"));
+}
+
+TEST_F(FuzzCommand, GivesEachJobItsOwnOptions) {
+  SKIP_WITHOUT_RELEASE(release);
+  EXPECT_THAT(withSbatchThat(R"(echo "$*" >>"$0.log"; echo 17)",
+                             {"--slurm", "2", "--detach", "--sbatch=--gpus=1", "--sbatch=-p",
+                              "--sbatch=cpu", "--sbatch=-d", "--sbatch=afterok:7",
+                              "--sbatch-merge=--mem=1G"}),
+              ends(0, "Job 17"));
+  std::string log = readFile(temporary.path() / "sbatch.log");
+  EXPECT_THAT(lineOf(log, 1),
+              HasSubstr("--cpus-per-task=1 --time=26 --gpus=1 -p cpu -d afterok:7 /"));
+  EXPECT_THAT(lineOf(log, 2), HasSubstr("--time=15 -p cpu --mem=1G --dependency=afterany:17 /"));
+}
+
 TEST_F(FuzzCommand, TellsWhatSbatchRefusesAndWhichShardsNeverRan) {
   SKIP_WITHOUT_RELEASE(release);
-  auto withSbatchThat = [&](const std::string &body) {
-    fs::rename(ptxasThat(body), temporary.path() / "sbatch");
-    return runTrisect(arguments({"--slurm", "2", "--sbatch=--partition=none"}),
-                      {{"PATH", temporary.path().string() + ":" + getenv("PATH")}});
-  };
-  EXPECT_THAT(withSbatchThat("echo \"refused: $*\" >&2; exit 1"), ends(2, "--partition=none"));
-  EXPECT_THAT(withSbatchThat("echo 17"), ends(2, "it has no findings.db"));
+  Words words{"--slurm", "2", "--sbatch=--partition=none"};
+  EXPECT_THAT(withSbatchThat("echo \"refused: $*\" >&2; exit 1", words),
+              ends(2, "--partition=none"));
+  EXPECT_THAT(withSbatchThat("echo 17", words), ends(2, "it has no findings.db"));
 }
 
 } // namespace

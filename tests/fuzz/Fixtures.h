@@ -10,7 +10,7 @@ namespace trisect::fuzz {
 /// As for a recent release.
 inline Setting settingWithEveryAbility() {
   Setting setting;
-  for (int ability = 0; ability <= static_cast<int>(Ability::Descriptors); ++ability)
+  for (int ability = 0; ability <= static_cast<int>(Ability::SharedAtomics); ++ability)
     setting.abilities.known.insert(static_cast<Ability>(ability));
   return setting;
 }

@@ -22,25 +22,46 @@ std::set<std::string> combinationsOf(Generator generator, uint64_t count, const 
   return all;
 }
 
+Setting settingForEveryGpu() {
+  Setting setting = settingWithEveryAbility();
+  setting.targets = {"sm_80", "sm_90", "sm_100", "gfx942", "gfx950", "gfx1100", "gfx1201"};
+  return setting;
+}
+
+TEST(Generators, CoverEachGpusOwnFeatures) {
+  std::set<std::string> covered = combinationsOf(Generator::Layout, 2000, settingForEveryGpu());
+  covered.merge(combinationsOf(Generator::Kernel, 600, settingForEveryGpu()));
+  covered.merge(combinationsOf(Generator::Gluon, 2000, settingForEveryGpu()));
+  for (const char *combination :
+       {"layout dot: mfma", "layout reduce: wmma", "layout shared store: blocked, rotating",
+        "layout reduce: linear, sm_90 cluster", "kernel option: kpack=2", "kernel cluster: 4",
+        "kernel for: fp16, warp_specialize=True", "gluon ring: wgmma, lagging",
+        "gluon ring: sum, multicast", "gluon ring: tcgen05 pair", "gluon ring: mfma scaled",
+        "gluon specialised ring: tcgen05 scaled, TMA", "gluon tensor memory: copy",
+        "gluon shared: atomic add, sm_100 cluster"})
+    EXPECT_THAT(covered, Contains(combination));
+}
+
 TEST(Generators, MakeTheSameProgramFromTheSameSeed) {
   Setting setting = settingWithEveryAbility();
-  for (Generator generator : {Generator::Layout, Generator::Kernel}) {
+  for (Generator generator : {Generator::Layout, Generator::Kernel, Generator::Gluon}) {
     TestProgram first = generate({generator, 7}, setting);
     TestProgram again = generate(ProgramId::parse(first.id.text()), setting);
     EXPECT_EQ(filesOf(first.kase), filesOf(again.kase));
     EXPECT_NE(filesOf(first.kase), filesOf(generate({generator, 8}, setting).kase));
-    setting.target = first.kase.target;
-    EXPECT_EQ(filesOf(first.kase), filesOf(generate(first.id, setting).kase));
+    Setting named = setting;
+    named.targets = {first.kase.target};
+    EXPECT_EQ(filesOf(first.kase), filesOf(generate(first.id, named).kase));
   }
 }
 
 TEST(Generators, RefuseABadName) {
   EXPECT_THAT([] { ProgramId::parse("layout"); }, throwsBadInput("like layout:42"));
-  EXPECT_THAT([] { ProgramId::parse("tile:4"); }, throwsBadInput("layout, kernel, mutation"));
+  EXPECT_THAT([] { ProgramId::parse("tile:4"); }, throwsBadInput("layout, kernel, gluon"));
 }
 
 TEST(LayoutPrograms, AreValidAndDefined) {
-  Setting setting = settingWithEveryAbility();
+  Setting setting = settingForEveryGpu();
   double judged = 0;
   constexpr uint64_t count = 400;
   for (uint64_t seed = 0; seed < count; ++seed) {
@@ -55,7 +76,7 @@ TEST(LayoutPrograms, AreValidAndDefined) {
 
 TEST(LayoutPrograms, CrossEveryOperationWithEveryLayout) {
   std::set<std::string> covered =
-      combinationsOf(Generator::Layout, 3000, settingWithEveryAbility());
+      combinationsOf(Generator::Layout, 6000, settingWithEveryAbility());
   for (const char *operation :
        {"load", "store", "convert", "reduce", "transpose", "reshape", "join", "split", "broadcast",
         "gather", "atomic", "shared store", "shared load"})
@@ -120,17 +141,17 @@ TEST(Steering, CoversMoreThanChanceDoes) {
   std::map<std::string, Count> steered, unsteered;
   for (uint64_t trial = 0; trial < 400; ++trial) {
     std::vector<TestProgram> candidates;
-    for (ProgramId id : candidatesFor(1, trial, {Generator::Layout}))
+    for (ProgramId id : Steering(steered, false).candidatesFor(1, trial, {Generator::Layout}))
       candidates.push_back(generate(id, setting));
-    Steering(unsteered).choose({candidates.front()});
-    Steering(steered).choose(candidates);
+    Steering(unsteered, false).choose({candidates.front()});
+    Steering(steered, false).choose(candidates);
   }
   EXPECT_GT(steered.size(), unsteered.size() * 11 / 10);
 }
 
 TEST(Steering, AvoidsWhatRunsIntoKnownFindings) {
   std::map<std::string, Count> coverage;
-  Steering steering(coverage);
+  Steering steering(coverage, false);
   TestProgram failing{.outline = "failing", .combinations = {"a"}},
       sound{.outline = "sound", .combinations = {"b"}};
   for (int i = 0; i < 5; ++i) {
@@ -139,6 +160,19 @@ TEST(Steering, AvoidsWhatRunsIntoKnownFindings) {
     steering.choose({sound});
   }
   EXPECT_EQ(steering.choose({failing, sound}).outline, "sound");
+}
+
+TEST(Steering, FavoursWhatMakesTheCompilerDoRareThings) {
+  std::map<std::string, Count> coverage;
+  Steering steering(coverage, false);
+  TestProgram dull{.outline = "dull", .combinations = {"a"}},
+      lively{.outline = "lively", .combinations = {"b"}};
+  for (int i = 0; i < 20; ++i) {
+    steering.learn(steering.choose({dull}), {{"compiler op: tt.load"}});
+    steering.learn(steering.choose({lively}), {{fmt::format("compiler instruction: {}", i)}});
+  }
+  EXPECT_EQ(steering.choose({dull, lively}).outline, "lively");
+  EXPECT_EQ(coverage["compiler op: tt.load"].total, 20);
 }
 
 class Mutants : public testing::Test {
@@ -202,6 +236,29 @@ TEST_P(Release, TakesWhatIsGeneratedForIt) {
 
 INSTANTIATE_TEST_SUITE_P(Triton, Release, testing::Values("3.0.0", "3.9.0"));
 
+TEST(GluonKernels, SynchroniseRightlyAndShowWhatTheCompilerDid) {
+  SKIP_WITHOUT_RELEASE("3.9.0");
+  Toolchain toolchain({.triton = "3.9.0"});
+  Setting setting{.abilities = probeAbilities(toolchain)};
+  setting.targets = setting.abilities.targets;
+  ToolchainExaminer examiner(toolchain);
+  std::set<std::string> behaviours;
+  int agreed = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    TestProgram program = generate({Generator::Gluon, seed}, setting);
+    EXPECT_TRUE(toolchain.hasOnlyKernels(program.kase)) << program.kase.python->text;
+    DiffResult result = examiner.screen(program);
+    EXPECT_NE(result.verdict, Verdict::Undefined) << seed << ": " << result.message;
+    agreed += result.verdict == Verdict::Agree;
+    behaviours.merge(examiner.observe(program, result).behaviours);
+  }
+  EXPECT_GE(agreed, 32);
+  for (const char *behaviour :
+       {"op: ttg.warp_specialize", "op: ttng.wait_barrier", "instruction: tcgen05.mma",
+        "instruction: barrier.cluster", "pass: "})
+    EXPECT_THAT(behaviours, Contains(testing::StartsWith(std::string("compiler ") + behaviour)));
+}
+
 TEST(Examiner, TakesNoRefusalOfLayoutsForAFinding) {
   SKIP_WITHOUT_RELEASE("3.9.0");
   Toolchain toolchain({.triton = "3.9.0"});
@@ -215,16 +272,19 @@ TEST(StoredKernels, AreCompiledFromPythonOnlyIfThatIsNothingButKernels) {
   SKIP_WITHOUT_RELEASE("3.9.0");
   Toolchain toolchain({.triton = "3.9.0"});
   Setting setting{.abilities = probeAbilities(toolchain)};
+  setting.targets = setting.abilities.targets;
   Case kase;
   for (uint64_t seed = 0; seed < 100; ++seed) {
     kase = generate({Generator::Kernel, seed}, setting).kase;
     EXPECT_TRUE(toolchain.hasOnlyKernels(kase)) << kase.python->text;
   }
+  kase.environment.clear();
   std::string head =
       "import triton\nimport triton.language as tl\n@triton.jit\ndef kernel(x):\n    ";
   for (const char *body :
        {"tl.core.builtins.print(1)", "y = tl.core", "getattr(tl, 'core')", "x.type.a(1)", "x(1)",
-        "y = triton", "import os", "pass\nprint(1)", "y = lambda: 1", "tl._a"}) {
+        "y = triton", "import os", "pass\nprint(1)", "y = lambda: 1", "tl._a",
+        "gl.nvidia.hopper.mbarrier.importlib.a()", "gl._core.inspect", "hopper.tma.dataclass(x)"}) {
     kase.python->text = head + body + "\n";
     EXPECT_FALSE(toolchain.hasOnlyKernels(kase)) << body;
   }

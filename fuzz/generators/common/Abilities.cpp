@@ -46,6 +46,14 @@ constexpr Probe layoutProbes[] = {
     {Ability::MaskedHistogram, "%r = tt.make_range {{start = 0 : i32, end = 32 : i32}} : !row\n"
                                "%m = arith.cmpi eq, %r, %r : !row\n"
                                "%y = tt.histogram %r, %m : !row -> !row"},
+    {Ability::ClusterLayouts,
+     "%y = arith.constant {{layout = #ttg.blocked<{{sizePerThread = [1], threadsPerWarp = [32], "
+     "warpsPerCTA = [1], order = [0], CGALayout = [[1]]}}>}} 0 : i32"},
+    {Ability::MfmaLayouts,
+     "%y = arith.constant {{layout = #ttg.amd_mfma<{{version = 3, warpsPerCTA = [1, 1], "
+     "instrShape = [16, 16, 16], isTransposed = true, elementBitWidth = 32}}>}} 0 : i32"},
+    {Ability::WmmaLayouts, "%y = arith.constant {{layout = #ttg.amd_wmma<{{version = 2, "
+                           "isTranspose = true, ctaLayout = {{warp = [[0, 1]]}}}}>}} 0 : i32"},
 };
 
 // Every release reads this, so it must be lowered too.
@@ -73,11 +81,20 @@ constexpr Probe languageProbes[] = {
     {Ability::Descriptors, "y = tl.make_tensor_descriptor(p, [8, 8], [8, 1], [8, 8])"},
 };
 
+// Each is the name of something that the language has.
+constexpr Probe gluonProbes[] = {
+    {Ability::Gluon, "hopper.tma.make_tensor_descriptor"},
+    {Ability::ShortCopyNames, "ampere.async_copy.async_load"},
+    {Ability::GluonClusters, "hopper.mbarrier.allocate_mbarrier"},
+    {Ability::TensorMemoryViews, "blackwell.tensor_memory_descriptor.get_reg_layout"},
+    {Ability::SharedAtomics, "gl.shared_memory_descriptor.atomic_scatter_add"},
+};
+
 class Prober {
 public:
   explicit Prober(Toolchain &toolchain) : toolchain(toolchain) {
     kase.kernel = "probe";
-    kase.target = toolchain.options().target.value_or("sm_90");
+    kase.target = "sm_90";
     kase.arguments.push_back({"p", Argument::Kind::Pointer, ScalarType::I32, 16});
   }
 
@@ -93,10 +110,38 @@ public:
     for (const Probe &probe : languageProbes)
       if (frontEndTakes(probe.text))
         abilities.known.insert(probe.ability);
+    for (const Probe &probe : gluonProbes)
+      if (gluonHas(probe.text))
+        abilities.known.insert(probe.ability);
+    listTargets();
     return std::move(abilities);
   }
 
 private:
+  /// Most often the GPUs that have most features. A release that only half knows one is left out.
+  void listTargets() {
+    std::vector<std::string> &targets = abilities.targets = {"sm_80", "sm_80", "sm_90", "sm_90"};
+    if (abilities.has(Ability::ViewIndex))
+      targets.insert(targets.end(), {"sm_90", "sm_90", "sm_100", "sm_100", "sm_100", "sm_120"});
+    // A build may lack this back end.
+    kase.target = "gfx942";
+    if (abilities.has(Ability::MfmaLayouts) && frontEndTakes("pass"))
+      targets.insert(targets.end(), {"gfx942", "gfx942", "gfx950", "gfx950", "gfx1100", "gfx1201"});
+  }
+
+  /// Only the module is run, which ends in an error either way.
+  bool gluonHas(const char *name) {
+    return reachesEnd(
+        fmt::format("{}{}\nraise ValueError('reached ' + 'the end')\n", gluonImports, name));
+  }
+
+  bool reachesEnd(std::string python) {
+    Case probe = kase;
+    probe.python = {"kernel.py", std::move(python)};
+    std::optional<CompileFailure> failure = toolchain.compilePython(probe, Stage::Source).failure;
+    return failure && failure->message.find("reached the end") != std::string::npos;
+  }
+
   std::optional<CompileFailure> lower(const char *operations) {
     constexpr const char *plainView = "#ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, "
                                       "order = [1, 0]}>, #ttg.shared_memory, mutable";
@@ -126,14 +171,10 @@ private:
 
   /// The kernel ends in an assertion that fails, so that nothing after the front end need run.
   bool frontEndTakes(const char *statement) {
-    Case probe = kase;
-    probe.python = {"kernel.py",
-                    fmt::format("import triton\nimport triton.language as tl\n@triton.jit\n"
-                                "def probe(p):\n    x = tl.zeros((16, 16), tl.float16)\n    {}\n"
-                                "    tl.static_assert(False, 'reached ' + 'the end')\n",
-                                statement)};
-    std::optional<CompileFailure> failure = toolchain.compile(probe).failure;
-    return failure && failure->message.find("reached the end") != std::string::npos;
+    return reachesEnd(fmt::format("import triton\nimport triton.language as tl\n@triton.jit\n"
+                                  "def probe(p):\n    x = tl.zeros((16, 16), tl.float16)\n    {}\n"
+                                  "    tl.static_assert(False, 'reached ' + 'the end')\n",
+                                  statement));
   }
 
   Toolchain &toolchain;
@@ -143,13 +184,23 @@ private:
 
 } // namespace
 
-std::string Abilities::moduleHead(unsigned warps, const Target &target) const {
-  return fmt::format("module attributes {{\"{0}.num-ctas\" = 1 : i32, \"{0}.num-warps\" = {1} : "
+std::string Abilities::moduleHead(unsigned warps, const Target &target, unsigned ctas) const {
+  return fmt::format("module attributes {{\"{0}.num-ctas\" = {5} : i32, \"{0}.num-warps\" = {1} : "
                      "i32, {0}.target = \"{2}:{3}\", \"{0}.threads-per-warp\" = {4} : i32}} {{",
-                     layoutDialect(), warps, target.vendor.backend, target.architecture,
-                     target.warpSize);
+                     layoutDialect(), warps, target.vendor.backend,
+                     target.isAmd() ? std::string(target.name)
+                                    : std::to_string(target.architecture),
+                     target.warpSize, ctas);
 }
 
-Abilities probeAbilities(Toolchain &toolchain) { return Prober(toolchain).run(); }
+Abilities probeAbilities(Toolchain &toolchain) {
+  ToolchainOptions options = toolchain.options();
+  if (!options.target && !options.llc && !options.ptxas)
+    return Prober(toolchain).run();
+  // The probes are for Triton alone, and have targets of their own.
+  options.target = options.llc = options.ptxas = std::nullopt;
+  Toolchain alone(options);
+  return Prober(alone).run();
+}
 
 } // namespace trisect::fuzz

@@ -34,11 +34,26 @@ uint64_t encodeWhole(ScalarType type, int64_t number) {
 
 Draft::Draft(ProgramId id, const Setting &setting)
     : setting(setting), random(id.seed), program{id} {
-  // Drawn even if it isn't needed, so that naming a program's own target gives that program.
-  const char *target = random.pick({"sm_80", "sm_90"});
-  program.kase.target = setting.target.value_or(target);
+  program.kase.target = random.pick(setting.targets);
   program.kase.kernel = "kernel";
   maxDim = random.chance(25) ? setting.maxDim : std::min<int64_t>(setting.maxDim, 32);
+}
+
+bool Draft::retarget(llvm::function_ref<bool(const Target &)> passes) {
+  std::vector<std::string> targets = setting.targets;
+  std::erase_if(targets, [&](const std::string &name) { return !passes(targetNamed(name)); });
+  if (!targets.empty())
+    program.kase.target = random.pick(targets);
+  return !targets.empty();
+}
+
+void Draft::mayUseCluster(unsigned percent) {
+  // Triton refuses clusters for the smaller Blackwell GPUs.
+  if (!has(Ability::ClusterLayouts) || !hasTma() || capability() >= 120 || !random.chance(percent))
+    return;
+  ctas = random.pick({2, 2, 4});
+  program.kase.options["num_ctas"] = std::to_string(ctas);
+  cover("cluster", std::to_string(ctas));
 }
 
 std::string Draft::addBuffer(std::string_view stem, ScalarType type, int64_t size, Values values) {
@@ -81,6 +96,8 @@ void Draft::cover(std::string_view operation, std::string_view subject,
   std::string alone = fmt::format("{} {}: {}", nameOf(program.id.generator), operation, subject);
   for (const std::string &trait : traits)
     program.combinations.insert(fmt::format("{}, {}", alone, trait));
+  program.combinations.insert(
+      fmt::format("{}, {}{}", alone, program.kase.target, ctas > 1 ? " cluster" : ""));
   program.combinations.insert(std::move(alone));
 }
 

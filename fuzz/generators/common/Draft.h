@@ -6,6 +6,7 @@
 #include "fuzz/generators/common/TestProgram.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace trisect::fuzz {
 
@@ -35,6 +36,15 @@ public:
   const Target &target() const { return program.kase.targetModel(); }
   unsigned capability() const { return target().architecture; }
   int64_t warpSize() const { return target().warpSize; }
+  bool hasTma() const { return capability() >= 90; }
+  bool hasTensorMemory() const { return target().tensorMemoryColumns > 0; }
+  /// Whether its tensor cores multiply the fp8 types that the generators use.
+  bool hasFp8() const { return target().fp8 == Fp8Flavour::Ocp; }
+
+  /// Picks the target again, from those that pass. Returns false, and keeps it, if none does.
+  bool retarget(llvm::function_ref<bool(const Target &)> passes);
+  /// Makes the launch a cluster, this often, if the target has them.
+  void mayUseCluster(unsigned percent);
 
   /// These add an argument, and return its name, which starts with `stem`.
   std::string addBuffer(std::string_view stem, ScalarType type, int64_t size, Values values);
@@ -53,6 +63,8 @@ public:
   TestProgram program;
   /// This program's longest dim. Most programs are small, since those compile much faster.
   int64_t maxDim;
+  /// In a cluster.
+  int64_t ctas = 1;
 };
 
 /// The bits of a whole number in the type, rounded or wrapped if need be.

@@ -5,9 +5,10 @@
 
 namespace trisect::fuzz {
 
-enum class Generator { Layout, Kernel, Mutation };
+enum class Generator { Layout, Kernel, Gluon, Mutation };
 
-inline constexpr std::array<std::string_view, 3> generatorNames{"layout", "kernel", "mutation"};
+inline constexpr std::array<std::string_view, 4> generatorNames{"layout", "kernel", "gluon",
+                                                                "mutation"};
 
 inline std::string_view nameOf(Generator generator) {
   return generatorNames[static_cast<size_t>(generator)];
@@ -22,14 +23,16 @@ struct ProgramId {
 
   /// Such as `layout:42`.
   std::string text() const { return fmt::format("{}:{}", nameOf(generator), seed); }
+  /// Picks a share of the programs of every kind, which is the seed's last digit.
+  bool isOneIn(uint64_t count) const { return seed / 10 % count == 0; }
   /// Throws BadInput.
   static ProgramId parse(std::string_view text);
 };
 
 struct Setting {
   Abilities abilities;
-  /// If there is none, each program picks sm_80 or sm_90.
-  std::optional<std::string> target;
+  /// Each program picks one. A target that is listed twice is twice as likely.
+  std::vector<std::string> targets{"sm_80", "sm_90"};
   /// The longest dim of a generated tile: a power of two, and at least 16.
   int64_t maxDim = 128;
   /// The folders of the cases to mutate.

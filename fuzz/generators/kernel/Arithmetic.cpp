@@ -89,7 +89,8 @@ bool writeArithmetic(KernelWriter &py, const Tile &given) {
 bool writeConversion(KernelWriter &py, const Tile &tile) {
   Random &random = py.random;
   if (isFloat(tile.type) && tile.type != F64 && random.chance(20)) {
-    ScalarType narrow = py.draft.capability() >= 89 ? random.pick({E4M3, E5M2}) : E5M2;
+    ScalarType narrow =
+        py.draft.hasFp8() || py.draft.target().isAmd() ? random.pick({E4M3, E5M2}) : E5M2;
     ScalarType back = random.pick({F16, BF16, F32});
     py.cover("convert", tile, {fmt::format("through {}", nameOf(narrow))});
     py.define(back, tile.shape,

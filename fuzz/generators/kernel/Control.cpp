@@ -18,7 +18,8 @@ std::string pickLoopOptions(KernelWriter &py, std::vector<std::string> &traits) 
   mayAdd(Ability::LoopStages, 50, fmt::format("num_stages={}", py.random.between(2, 4)));
   mayAdd(Ability::LoopUnrolling, 10, fmt::format("loop_unroll_factor={}", py.random.between(2, 3)));
   mayAdd(Ability::LoopFlattening, py.isInLoop() ? 0 : 35, "flatten=True");
-  mayAdd(Ability::WarpSpecialisation, py.favoursWindows && !py.isInLoop() ? 20 : 0,
+  mayAdd(Ability::WarpSpecialisation,
+         py.favoursWindows && py.draft.hasTma() ? (py.isInLoop() ? 15 : 50) : 0,
          "warp_specialize=True");
   return keywords;
 }

@@ -12,6 +12,12 @@ Values smallValues(ScalarType type) {
 
 bool isFp8(ScalarType type) { return type == E4M3 || type == E5M2; }
 
+const char *pickPrecision(KernelWriter &py) {
+  if (!py.draft.target().isAmd())
+    return py.random.pick({"tf32", "tf32", "tf32x3", "ieee"});
+  return py.draft.target().name == "gfx942" ? py.random.pick({"tf32", "ieee"}) : "ieee";
+}
+
 /// What a dot multiplies, and how.
 struct Product {
   ScalarType type, resultType;
@@ -22,7 +28,7 @@ struct Product {
     Random &random = py.random;
     type = random.pick({F16, F16, F16, F16, F16, BF16, BF16, BF16, F32, F32, F32, I8, I8, E5M2,
                         E4M3, py.draft.has(Ability::DoubleDots) ? F64 : F16});
-    if ((isFp8(type) && py.draft.capability() < 89) || leastDepth() > py.draft.setting.maxDim)
+    if ((isFp8(type) && !py.draft.hasFp8()) || leastDepth() > py.draft.setting.maxDim)
       type = F16;
     resultType = type == I8                         ? I32
                  : type == F64                      ? F64
@@ -31,8 +37,7 @@ struct Product {
     if (resultType != F32)
       keywords = ", out_dtype=" + pythonName(resultType);
     if (type == F32)
-      keywords =
-          fmt::format(", input_precision=\"{}\"", random.pick({"tf32", "tf32", "tf32x3", "ieee"}));
+      keywords = fmt::format(", input_precision=\"{}\"", pickPrecision(py));
     if (isFp8(type) && random.chance(30))
       keywords = ", max_num_imprecise_acc=32";
   }
@@ -41,6 +46,9 @@ struct Product {
   /// Multiply-adds are unrolled, so large tiles of them take long to compile.
   int64_t longestDim(const KernelWriter &py) const {
     int64_t most = keywords.ends_with("\"ieee\"") ? 16 : type == F64 ? 32 : 64;
+    // Tensor cores take scales only for tiles this large.
+    if (isScaled && py.draft.target().hasScaledProducts)
+      most = 128;
     return std::min(py.draft.setting.maxDim, most);
   }
   int64_t pickDepth(KernelWriter &py) const {
@@ -85,7 +93,7 @@ std::string makeScaledOperand(KernelWriter &py, int64_t outer, int64_t depth, bo
   Random &random = py.random;
   auto [format, type] = random.pick<std::pair<const char *, ScalarType>>(
       {{"e2m1", U8}, {"e2m1", U8}, {"e5m2", E5M2}, {"e4m3", E4M3}, {"bf16", BF16}});
-  if ((type == E4M3 && py.draft.capability() < 89) || (type == BF16 && !mayBePlain))
+  if ((type == E4M3 && !py.draft.hasFp8()) || (type == BF16 && !mayBePlain))
     std::tie(format, type) = std::pair("e5m2", E5M2);
   py.draft.cover("scaled operand", format, {isLeft ? "left" : "right"});
   int64_t stored = type == U8 ? depth / 2 : depth;
@@ -177,11 +185,13 @@ bool writeDot(KernelWriter &py, const Tile &tile) {
 void writeMatrixProduct(KernelWriter &py) {
   Random &random = py.random;
   Product kind(py);
-  py.favoursWindows = random.chance(20);
+  py.favoursWindows = random.chance(py.draft.hasTma() ? 50 : 15);
   kind.isScaled = py.draft.has(Ability::ScaledDots) && kind.type == BF16 &&
-                  kind.longestDim(py) >= 32 && random.chance(50);
+                  kind.longestDim(py) >= 32 &&
+                  random.chance(py.draft.target().hasScaledProducts ? 85 : 50);
   // A warp group takes 64 rows.
-  Shape shape{random.chance(35) ? kind.longestDim(py) : pickOuterDim(py, kind),
+  Shape shape{random.chance(py.draft.hasTma() ? 70 : 35) ? kind.longestDim(py)
+                                                         : pickOuterDim(py, kind),
               pickOuterDim(py, kind)};
   int64_t depth = kind.pickDepth(py);
   if (!kind.isScaled && elementCount(shape) <= 512 && random.chance(15))
@@ -201,8 +211,7 @@ void writeMatrixProduct(KernelWriter &py) {
       writeStatement(py);
   };
   Tile subject{"", kind.type, shape};
-  py.cover("pipelined dot", subject,
-           {fmt::format("rows {}", shape[shape.size() - 2]), py.draft.program.kase.target});
+  py.cover("pipelined dot", subject, {fmt::format("rows {}", shape[shape.size() - 2])});
   if (random.chance(75))
     loopAround(py, subject, multiply);
   else

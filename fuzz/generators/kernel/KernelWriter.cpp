@@ -5,8 +5,29 @@
 #include <utility>
 
 namespace trisect::fuzz {
+namespace {
 
 using enum ScalarType;
+
+void pickAmdOptions(Draft &draft) {
+  Random &random = draft.random;
+  Case &kase = draft.program.kase;
+  auto maySet = [&](auto &settings, const char *name, std::initializer_list<const char *> values) {
+    if (random.chance(25))
+      draft.program.combinations.insert(
+          fmt::format("kernel option: {}={}", name, settings[name] = random.pick(values)));
+  };
+  maySet(kase.options, "matrix_instr_nonkdim", {"16", "32"});
+  maySet(kase.options, "kpack", {"2"});
+  maySet(kase.options, "waves_per_eu", {"1", "2"});
+  for (const char *variable : {"AMDGCN_USE_BUFFER_OPS", "TRITON_HIP_USE_BLOCK_PINGPONG",
+                               "TRITON_HIP_USE_IN_THREAD_TRANSPOSE"})
+    maySet(kase.environment, variable, {"0", "1"});
+  if (draft.warpSize() == 64)
+    maySet(kase.environment, "TRITON_HIP_USE_ASYNC_COPY", {"0", "1"});
+}
+
+} // namespace
 
 std::string pythonName(ScalarType type) {
   if (type == BF16)
@@ -30,6 +51,9 @@ KernelWriter::KernelWriter(Draft &draft)
   Case &kase = draft.program.kase;
   kase.options["num_warps"] = std::to_string(warps);
   kase.options["num_stages"] = std::to_string(random.between(1, 4));
+  if (draft.target().isAmd())
+    pickAmdOptions(draft);
+  draft.mayUseCluster(15);
   kase.grid[0] = random.pick({1, 1, 2, 3});
   counters.push_back({bind("pid", "tl.program_id(0)"), 0, kase.grid[0] - 1});
 }

@@ -51,9 +51,10 @@ std::optional<Window> openWindow(KernelWriter &py, const Tile &like, size_t axis
   size_t last = like.rank() - 1;
   // A descriptor's rows are whole multiples of 16 bytes.
   int64_t unit = 16 / static_cast<int64_t>(byteSize(like.type));
-  bool isDescriptor = py.draft.has(Ability::Descriptors) && py.random.chance(60) &&
-                      like.rank() > 1 && shape[last - 1] >= 8 && shape[last] >= 2 * unit &&
-                      std::ranges::max(shape) <= 256 && py.draft.capability() <= 90;
+  bool isDescriptor = py.draft.has(Ability::Descriptors) &&
+                      py.random.chance(py.favoursWindows ? 90 : 60) && like.rank() > 1 &&
+                      shape[last - 1] >= 8 && shape[last] >= 2 * unit &&
+                      std::ranges::max(shape) <= 256;
   if ((!isDescriptor && !py.draft.has(Ability::BlockPointers)) || place.low < 0)
     return std::nullopt;
   Shape whole = withDim(shape, axis, shape[axis] * (place.high + 1)), strides(like.rank());

@@ -49,7 +49,7 @@ struct Theme {
 
 /// By the last digit of the seed.
 constexpr Theme themes[10] = {{writeAccesses, 0},      {writeAccesses, 0},
-                              {writeAccesses, 0},      {writeAccumulation, 1},
+                              {writeMatrixProduct, 0}, {writeAccumulation, 1},
                               {writeAccumulation, 2},  {writeMatrixProduct, 0},
                               {writeMatrixProduct, 2}, {writeAnyTile, 1},
                               {writeAnyTile, 2},       {writeAnyTile, 3}};

@@ -198,7 +198,8 @@ Stepped histogram(IrWriter &ir, const Tensor &value) {
 
 Stepped atomic(IrWriter &ir, const Tensor &value) {
   ScalarType type = value.type;
-  if (bitWidth(type) < 16 || type == I16 || (type == BF16 && ir.draft.capability() < 90))
+  if (bitWidth(type) < 16 || type == I16 ||
+      (type == BF16 && !ir.draft.target().isAmd() && ir.draft.capability() < 90))
     return std::nullopt;
   Random &random = ir.random;
   std::string operation =

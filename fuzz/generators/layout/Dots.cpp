@@ -1,4 +1,4 @@
-// Dots on each of the three units: multiply-adds, mma.sync and wgmma.
+// Dots on each kind of unit: multiply-adds, mma.sync, wgmma and AMD's matrix cores.
 #include "fuzz/generators/layout/SharedMemory.h"
 #include "fuzz/generators/layout/Steps.h"
 
@@ -26,7 +26,7 @@ private:
 
   void pickTensorCoreType() {
     type = given ? random.pick({F16, BF16, F32}) : random.pick({F16, F16, BF16, F32, I8, E5M2});
-    if ((type == E5M2 && ir.draft.capability() < 89) || instructionDepth() > ir.draft.maxDim)
+    if ((type == E5M2 && !ir.draft.hasFp8()) || instructionDepth() > ir.draft.maxDim)
       type = F16;
     resultType = type == I8 ? I32 : type == F16 && random.chance(20) ? F16 : F32;
   }
@@ -117,7 +117,29 @@ private:
     return fromRegisters(Layout::of(blocked), 0);
   }
 
+  Tensor onMatrixCores() {
+    type = random.pick({F16, BF16});
+    resultType = F32;
+    pickDims(32, 64);
+    std::optional<MatrixCores> cores = pickMatrixCores(ir.draft, batch.size() + 2, ir.warps);
+    if (!cores || depth < cores->depth || ir.draft.maxDim < 32) {
+      batch.clear();
+      type = resultType = F32;
+      pickDims(16, 16);
+      return fromRegisters(Layout::of(BlockedEncoding{
+                               {1, 1}, {ir.draft.warpSize() / 16, 16}, {ir.warps, 1}, {1, 0}}),
+                           0);
+    }
+    // Triton gives these units no less than one instruction's tile.
+    rows = given ? rows : std::max(rows, cores->side);
+    columns = std::max(columns, cores->side);
+    bool packsTwo = !cores->isWmma && depth > cores->depth && random.chance(30);
+    return fromRegisters(Layout::of(*cores), cores->kWidth() * (packsTwo ? 2 : 1));
+  }
+
   Tensor onWarps() {
+    if (ir.draft.target().isAmd())
+      return onMatrixCores();
     pickTensorCoreType();
     pickDims(instructionDepth(), ir.warps >= 4 ? 64 : 32);
     int64_t kWidth = 32 / bitWidth(type);

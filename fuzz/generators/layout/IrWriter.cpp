@@ -16,7 +16,9 @@ std::string_view irName(ScalarType type) {
 
 IrWriter::IrWriter(Draft &draft)
     : draft(draft), random(draft.random), dialect(draft.setting.abilities.layoutDialect()),
-      warps(random.pick({1, 1, 2, 2, 4, 4, 4, 4, 8, 8, 16})) {}
+      warps(random.pick({1, 1, 2, 2, 4, 4, 4, 4, 8, 8, 16})) {
+  draft.mayUseCluster(25);
+}
 
 void IrWriter::finish() {
   Case &kase = draft.program.kase;
@@ -31,8 +33,8 @@ void IrWriter::finish() {
   kase.compiled.stages[Stage::Ttgir] = {
       "kernel.ttgir",
       fmt::format("{}{}\n  tt.func public @{}({}) {{\n{}    tt.return\n  }}\n}}\n", aliases,
-                  draft.setting.abilities.moduleHead(warps, draft.target()), kase.kernel,
-                  fmt::join(parameters, ", "), body)};
+                  draft.setting.abilities.moduleHead(warps, draft.target(), draft.ctas),
+                  kase.kernel, fmt::join(parameters, ", "), body)};
 }
 
 void IrWriter::line(std::string_view text) {
@@ -65,9 +67,9 @@ std::string IrWriter::alias(std::string_view stem, const std::string &attribute)
 
 std::string IrWriter::nameOf(const Layout &layout) {
   if (layout.parent)
-    return layout.spelling(dialect, nameOf(*layout.parent));
+    return layout.spelling(dialect, nameOf(*layout.parent), draft.ctas);
   return alias(layout.kind == Layout::Kind::Mma ? "mma" : layout.family(),
-               layout.spelling(dialect, ""));
+               layout.spelling(dialect, "", draft.ctas));
 }
 
 std::string IrWriter::typeOf(const Tensor &tensor) {

@@ -22,7 +22,7 @@ Shape inverseOf(const Shape &order) {
 
 /// The layout of two tensors joined along a new last axis, with each pair in one thread.
 Layout pairedLayout(const Tensor &half, size_t pairingRegister) {
-  if (half.layout.kind == Kind::Blocked) {
+  if (half.layout.isPlainBlocked()) {
     const BlockedEncoding &blocked = half.layout.blocked;
     size_t last = half.rank();
     return Layout::of(BlockedEncoding{withAxis(blocked.sizePerThread, last, 2),
@@ -77,7 +77,7 @@ Stepped transpose(IrWriter &ir, const Tensor &value) {
     return std::nullopt;
   ir.cover("transpose", value);
   const BlockedEncoding &blocked = value.layout.blocked;
-  Layout layout = value.layout.kind != Kind::Blocked
+  Layout layout = !value.layout.isPlainBlocked()
                       ? Layout::of(transposed(value.layout.placement(value.shape), order))
                       : Layout::of(BlockedEncoding{permuted(blocked.sizePerThread, order),
                                                    permuted(blocked.threadsPerWarp, order),

@@ -16,11 +16,14 @@ std::string nameOf(IrWriter &ir, const SharedLayout &layout) {
     return ir.alias("shared", fmt::format("#ttg.padded_shared<{}>", layout.padding));
   const SwizzledEncoding &swizzled = layout.swizzled;
   bool isNewer = ir.draft.has(Ability::CoreMatrixLayouts);
-  return ir.alias("shared",
-                  fmt::format("#{}.{}<{{vec = {}, perPhase = {}, maxPhase = {}, order = [{}]{}}}>",
-                              ir.dialect, isNewer ? "swizzled_shared" : "shared", swizzled.vec,
-                              swizzled.perPhase, swizzled.maxPhase, fmt::join(swizzled.order, ", "),
-                              isNewer ? "" : ", hasLeadingOffset = false"));
+  return ir.alias(
+      "shared",
+      fmt::format("#{}.{}<{{vec = {}, perPhase = {}, maxPhase = {}, order = [{}]{}}}>", ir.dialect,
+                  swizzled.rotates ? "amd_rotating_shared"
+                  : isNewer        ? "swizzled_shared"
+                                   : "shared",
+                  swizzled.vec, swizzled.perPhase, swizzled.maxPhase,
+                  fmt::join(swizzled.order, ", "), isNewer ? "" : ", hasLeadingOffset = false"));
 }
 
 SharedTile view(IrWriter &ir, SharedTile result, std::string_view operation,
@@ -46,10 +49,11 @@ LinearLayout pickLinearOffsets(Random &random, const Shape &shape) {
 } // namespace
 
 std::string SharedLayout::family() const {
-  return cores             ? "core matrices"
-         : linear          ? "linear offsets"
-         : padding.empty() ? "swizzled"
-                           : "padded";
+  return cores              ? "core matrices"
+         : linear           ? "linear offsets"
+         : swizzled.rotates ? "rotating"
+         : padding.empty()  ? "swizzled"
+                            : "padded";
 }
 
 LinearLayout SharedLayout::placement(const Shape &shape) const {
@@ -76,9 +80,13 @@ SharedLayout pickSharedLayout(IrWriter &ir, const Tensor &value) {
   Random &random = ir.random;
   SharedLayout layout{pickSwizzled(random, value.shape)};
   int64_t count = elementCount(value.shape);
-  if (ir.draft.has(Ability::CoreMatrixLayouts) && value.rank() == 2 && random.chance(40))
+  bool isForMatrices =
+      ir.draft.has(Ability::CoreMatrixLayouts) && value.rank() == 2 && random.chance(40);
+  if (isForMatrices && ir.draft.target().isAmd())
+    layout.swizzled.rotates = random.chance(40);
+  else if (isForMatrices)
     layout.cores = pickCoreMatrices(random, value, random.chance(50));
-  if (layout.cores || count < 4)
+  if (layout.cores || layout.swizzled.rotates || count < 4)
     return layout;
   if (ir.draft.has(Ability::LinearOffsets) && random.chance(25)) {
     layout.linear = pickLinearOffsets(random, value.shape);

@@ -16,7 +16,7 @@ SharedTile pickView(IrWriter &ir, SharedTile tile, std::vector<std::string> &tra
       traits.emplace_back("sliced");
     }
   if (hasViews(ir) && tile.shape.size() == 2 && tile.layout.padding.empty() &&
-      ir.random.chance(30)) {
+      !tile.layout.swizzled.rotates && ir.random.chance(30)) {
     tile = transposeView(ir, tile);
     traits.emplace_back("transposed");
   }
@@ -72,7 +72,8 @@ void overwriteSome(IrWriter &ir, const SharedTile &whole) {
 
 Stepped throughSharedMemory(IrWriter &ir, const Tensor &value) {
   bool isPlainMatrix = value.rank() == 2 && value.layout.kind == Layout::Kind::Blocked;
-  if (value.type == ScalarType::I1 || (!hasViews(ir) && !isPlainMatrix))
+  // To order CTAs is the kernel's own job, which the Gluon generator does.
+  if (value.type == ScalarType::I1 || ir.draft.ctas > 1 || (!hasViews(ir) && !isPlainMatrix))
     return std::nullopt;
   Random &random = ir.random;
   SharedLayout layout = pickSharedLayout(ir, value);
@@ -91,8 +92,9 @@ Stepped throughSharedMemory(IrWriter &ir, const Tensor &value) {
 }
 
 Stepped copyAsynchronously(IrWriter &ir, const Tensor &like) {
-  // One copy moves at least 4 bytes.
-  if (!ir.draft.has(Ability::ViewIndex) || bitWidth(like.type) < 32)
+  // One copy moves at least 4 bytes. AMD's can only write a wave's elements side by side.
+  if (!ir.draft.has(Ability::ViewIndex) || bitWidth(like.type) < 32 || ir.draft.ctas > 1 ||
+      ir.draft.target().isAmd())
     return std::nullopt;
   SharedLayout layout = pickSharedLayout(ir, like);
   Access from = ir.access("in", like, ir.pickValues(like.type), true);

@@ -18,7 +18,7 @@ Stepped castElements(IrWriter &ir, const Tensor &value) {
 
 Stepped multiply(IrWriter &ir, const Tensor &value) {
   bool fits = value.rank() == 2 && std::ranges::min(value.shape) >= 16 && isFloat(value.type) &&
-              std::ranges::max(value.shape) <= 64;
+              std::ranges::max(value.shape) <= 64 && ir.draft.ctas == 1;
   return fits ? Stepped(dot(ir, value)) : std::nullopt;
 }
 
@@ -121,7 +121,7 @@ Tensor computeWidely(IrWriter &ir, const Tensor &value) {
 
 Tensor makeFirstTensor(IrWriter &ir) {
   Random &random = ir.random;
-  if (random.chance(12))
+  if (ir.draft.ctas == 1 && random.chance(12))
     return dot(ir, std::nullopt);
   Shape shape = ir.draft.pickShape(random.pick({1, 1, 2, 2, 2, 2, 2, 3, 3, 4}),
                                    std::min(mostElements, 512 * ir.warps));
