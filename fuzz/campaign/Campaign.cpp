@@ -205,8 +205,8 @@ private:
       return hasHung(screened) ? examiner.screen(program) : examiner.explain(program.kase);
     });
     if (!isFinding(result.verdict))
-      notes.insert(fmt::format("{} failed once, but not when it was run again: {}",
-                               program.id.text(), screened.message));
+      notes.insert(fmt::format("{} for {} failed once, but not when it was run again: {}",
+                               program.id.text(), program.kase.target, screened.message));
     return result;
   }
 

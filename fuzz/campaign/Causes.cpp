@@ -21,6 +21,14 @@ std::optional<text::Vocabulary> coreOf(const Finding &finding) {
                            "tt.broadcast", "tt.addptr", "tt.load", "tt.store", "arith.constant",
                            "arith.addi", "arith.muli", "scf.yield"})
       core.ops.erase(op);
+    // A pass on tiles spoils whatever arithmetic passes through the construct that it gets wrong,
+    // and its name already says much.
+    if (finding.verdict == Verdict::Diverges && isTileStage(finding.stage)) {
+      std::erase_if(core.ops, [](llvm::StringRef op) {
+        return op.starts_with("arith.") || op.starts_with("math.") || op == "tt.reshape";
+      });
+      return text::Vocabulary{core.ops};
+    }
     core.layouts.erase("blocked");
     core.layouts.erase("slice");
     // Each back end has a lowering of its own.

@@ -34,6 +34,7 @@ TestProgram generate(ProgramId id, const Setting &setting) {
   case Generator::Gluon: writeGluonKernel(draft); break;
   case Generator::Mutation: writeMutant(draft); break;
   }
+  draft.program.outline.insert(0, draft.program.kase.target + " ");
   draft.program.kase.origin = id.text();
   return std::move(draft.program);
 }

@@ -133,6 +133,18 @@ TEST(Causes, NeedTheSameOpsAsWellAsTheSameFix) {
   EXPECT_THAT(causes[0].reasons, ElementsAre("the same releases fix them"));
 }
 
+TEST(Causes, OfAPassOnTilesDoNotDependOnTheArithmetic) {
+  Records records;
+  for (std::string op : {"arith.mulf", "math.exp", "tt.dot"}) {
+    std::string signature = "v1:diverges:ttir:unroll:value " + op;
+    records.findings[signature] = {.signature = signature,
+                                   .verdict = Verdict::Diverges,
+                                   .stage = Stage::Ttir,
+                                   .reduced = {{"kernel.source", "scf.for\n%0 = " + op}}};
+  }
+  EXPECT_EQ(foldIntoCauses(records, {}).size(), 2);
+}
+
 TEST_F(Runs, MuteMergeAndAnnotateAsTheTriageFileSays) {
   std::string reduce = runWith({"tt.reduce"}).findings.at(0).id;
   options.triage = Triage({"triage.txt", fmt::format("\xEF\xBB\xBF# Ours\r\n\r\n"

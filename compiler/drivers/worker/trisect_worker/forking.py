@@ -12,7 +12,7 @@ import sys
 import tempfile
 import traceback
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, ClassVar
 from unittest import mock
 
 from . import unwinding
@@ -73,7 +73,8 @@ def _fork(work: Callable[[], None]) -> int:
 class _SharedCopy:
     """A copy that takes job after job. To make one and fault its pages in costs a tenth of one."""
 
-    current: _SharedCopy | None = None
+    # One for each target: Triton 3.6 keeps the fp8 conversions of the first that it compiles for.
+    copies: ClassVar[dict[Target, _SharedCopy]] = {}
 
     def __init__(self) -> None:
         jobs, self.jobs = os.pipe()
@@ -84,7 +85,8 @@ class _SharedCopy:
         self.count = 0
 
     def _serve(self, jobs: int, endings: int) -> None:
-        os.close(self.jobs)
+        for copy in (self, *self.copies.values()):
+            os.close(copy.jobs)
         with os.fdopen(jobs, "rb") as stream:
             while stream.peek(1):
                 with mock.patch.dict(os.environ):
@@ -94,16 +96,16 @@ class _SharedCopy:
     @classmethod
     def run(cls, folder: str, request: Request) -> int:
         """Returns a status, as if the job had had a process of its own."""
-        copy = cls.current = cls.current or cls()
+        copy = cls.copies[request.target] = cls.copies.get(request.target) or cls()
         with contextlib.suppress(BrokenPipeError), open(copy.jobs, "wb", closefd=False) as stream:
             pickle.dump((folder, request), stream)
         copy.count += 1
         lives = bool(os.read(copy.endings, 1))
-        return 0 if lives and copy.count < _MOST_SHARED_JOBS else cls.end()
+        return 0 if lives and copy.count < _MOST_SHARED_JOBS else cls.end(request.target)
 
     @classmethod
-    def end(cls) -> int:
-        copy, cls.current = cls.current, None
+    def end(cls, target: Target) -> int:
+        copy = cls.copies.pop(target, None)
         if not copy:
             return 0
         os.close(copy.jobs)
@@ -124,7 +126,7 @@ def answer(request: Request) -> dict[str, Any]:
         report = make_report(Journal.read(), _LOG.read_bytes(), request.dumps_llvm)
         # A failure may leave the compiler in any state.
         if request.may_share and "done" not in report:
-            _SharedCopy.end()
+            _SharedCopy.end(request.target)
         if request.reads_claims:
             report["claims"] = read_claims(_LOG.read_bytes())
         report["frames"] = unwinding.frames()

@@ -191,8 +191,16 @@ Reg floating(Builder &b, FloatOp op, Type type, Regs in, Rounding rounding, bool
   ScalarType computed = type.bits == 64 ? ScalarType::F64 : ScalarType::F32;
   Meaning meaning{Role::Float,        computed, computed, static_cast<uint8_t>(op),
                   scalarTypeOf(type), flushes};
+  // A power of two only moves the exponent. Triton widens two fp8 in one word with that, and keeps
+  // the low bits of a product whose high ones it never set.
+  auto isPowerOfTwo = [&](Reg factor) {
+    std::optional<uint64_t> bits = b.constantValue(factor);
+    int exponent = 0;
+    return bits && std::frexp(type.format->decode(*bits), &exponent) == 0.5 && exponent > 0;
+  };
+  bool scales = op == FloatOp::Mul && std::ranges::any_of(in, isPowerOfTwo);
   if (type.bits > 16)
-    return b.compute(handler, type.bits, in, Flow::Strict, meaning);
+    return b.compute(handler, type.bits, in, scales ? Flow::Probed : Flow::Strict, meaning);
 
   // Except in an fma, fp32 has bits enough for two roundings to give the same as one.
   for (Reg &value : in)

@@ -139,6 +139,24 @@ TEST(Amd, ALoadToLdsSkipsAWaveThatHasTritonsMarkerForAnAddress) {
   EXPECT_TRUE(loadTo(1 << 20).fault);
 }
 
+TEST(Amd, ScalingByAPowerOfTwoSpoilsOnlyTheHighBits) {
+  auto scaled = [](const char *factor, const char *kept) {
+    return run(
+        fmt::format(R"(%bytes = insertelement <4 x i8> <i8 0, i8 0, i8 0, i8 undef>, i8 0, i32 1
+  %word = bitcast <4 x i8> %bytes to i32
+  %high = and i32 %word, 251658240
+  %tiny = bitcast i32 %high to float
+  %product = fmul float %tiny, {}
+  %bits = bitcast float %product to i32
+  %r = and i32 %bits, {})",
+                    factor, kept),
+        "gfx942", 1);
+  };
+  EXPECT_FALSE(scaled("256.0", "65535").fault);
+  EXPECT_TRUE(scaled("256.0", "-1").fault);
+  EXPECT_TRUE(scaled("3.0", "65535").fault);
+}
+
 TEST(Amd, Fp8IsTheTargetsOwn) {
   std::string widen = "%f = call float @@cvt.f32.fp8(i32 64, i32 0)\n%r = bitcast float %f to i32";
   expectLanes(widen, {{0, 0x3f800000}});
