@@ -1,4 +1,4 @@
-"""Plays a month of short nightly runs, with a broken build, an upgrade, a regression and its fix."""
+"""Plays thirty short nights, with a broken build, an upgrade, a regression and its fix."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import json
 import os
 import shlex
 import subprocess
-import tempfile
 from pathlib import Path
 
 RELEASES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "trisect/triton")
@@ -43,25 +42,26 @@ def build_of(night: int, work: Path, old: str, new: str) -> tuple[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trisect")
+    parser.add_argument("out", type=Path, help="a new folder, for the builds and the campaign")
     parser.add_argument("--old", default="3.8.0")
     parser.add_argument("--new", default="3.9.0")
     parser.add_argument("--cases", default="40")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        for night in range(1, 31):
-            name, triton = build_of(night, work, arguments.old, arguments.new)
-            command = [arguments.trisect, "fuzz", "--out", str(work / "campaign"), "--json"]
-            command += ["--triton", triton, "--seed", str(night), "--cases", arguments.cases]
-            command += ["--target", "sm_90", "--reduce-time", "3s"]
-            ran = subprocess.run(command, capture_output=True, text=True, check=False)
-            report = json.loads(ran.stdout)
-            print(f"night {night}, {name}: exit status {ran.returncode}", flush=True)
-            for finding in report["findings"] + report["fixed"]:
-                if finding["status"] != "known":
-                    print(f"    {finding['status']} {finding['signature']}")
-            for problem in report["problems"]:
-                print(f"    {problem}")
+    work = arguments.out.absolute()
+    work.mkdir()
+    for night in range(1, 31):
+        name, triton = build_of(night, work, arguments.old, arguments.new)
+        command = [arguments.trisect, "fuzz", "--out", str(work / "campaign"), "--json"]
+        command += ["--triton", triton, "--seed", str(night), "--cases", arguments.cases]
+        command += ["--target", "sm_90", "--reduce-time", "3s"]
+        ran = subprocess.run(command, capture_output=True, text=True, check=False)
+        report = json.loads(ran.stdout)
+        print(f"night {night}, {name}: exit status {ran.returncode}", flush=True)
+        for finding in report["findings"] + report["fixed"]:
+            if finding["status"] != "known":
+                print(f"    {finding['status']} {finding['signature']}")
+        for problem in report["problems"]:
+            print(f"    {problem}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/Causes.h"
 
+#include "compiler/text/Outline.h"
 #include "compiler/text/Vocabulary.h"
 #include "diff/Signature.h"
 
@@ -31,6 +32,13 @@ std::optional<text::Vocabulary> coreOf(const Finding &finding) {
     }
     core.layouts.erase("blocked");
     core.layouts.erase("slice");
+    // Where the guilty op is known, the others only feed it.
+    std::string guilty = llvm::StringRef(finding.currentSignature()).rsplit(' ').second.str();
+    if (finding.verdict == Verdict::Diverges && core.ops.contains(guilty))
+      core.ops = {guilty};
+    // Any kind of layout can split a tile between CTAs, and the split is what a lowering misses.
+    if (text::findIntegerAttribute(ir->second, "num-ctas") > 1U)
+      core.layouts = {"cluster"};
     // Each back end has a lowering of its own.
     if (ir->second.find("\"hip:") != std::string::npos)
       core.layouts.insert("AMD");
@@ -48,12 +56,16 @@ std::vector<Mark> marksOf(const Finding &finding, const Triage &triage) {
     marks.emplace_back("they now have one signature", signature);
     marks.emplace_back("the triage file merges them", std::to_string(triage.causeOf(signature)));
   }
-  // Its signature names the very rule that is wrong, which is surer than either of these.
-  bool isOfAxes = finding.currentSignature().find(axisAnalysisCause) != std::string::npos;
-  std::optional<text::Vocabulary> core = isOfAxes ? std::nullopt : coreOf(finding);
+  // That names the very rule that is wrong, which is surer than a core. Both vendors share it.
+  const std::string &current = finding.currentSignature();
+  if (size_t rule = current.find(axisAnalysisCause); rule != std::string::npos) {
+    marks.emplace_back("one rule of the axis analysis is wrong", current.substr(rule));
+    return marks;
+  }
+  std::optional<text::Vocabulary> core = coreOf(finding);
   if (!core)
     return marks;
-  std::string ops = fmt::format("{} {}", passIn(finding.currentSignature()), core->ops);
+  std::string ops = fmt::format("{} {}", passIn(current), core->ops);
   marks.emplace_back("they reduce to the same core", fmt::format("{} {}", ops, core->layouts));
   // A release fixes many bugs, so that alone would fold too much.
   if (!finding.fixedIn.empty())

@@ -133,6 +133,27 @@ TEST(Causes, NeedTheSameOpsAsWellAsTheSameFix) {
   EXPECT_THAT(causes[0].reasons, ElementsAre("the same releases fix them"));
 }
 
+TEST(Causes, OfOneOpInAClusterAreOneWhateverTheSymptom) {
+  Records records;
+  auto add = [&](const std::string &what, int ctas, const std::string &more) {
+    std::string signature = "v1:diverges:llir:lowering:" + what;
+    records.findings[signature] = {
+        .signature = signature,
+        .verdict = Verdict::Diverges,
+        .stage = Stage::Llir,
+        .reduced = {
+            {"kernel.ttgir", fmt::format("module attributes {{\"ttg.num-ctas\" = {} : i32}}\n"
+                                         "%0 = tt.gather\n{}",
+                                         ctas, more)}}};
+  };
+  add("race tt.gather", 2, "%1 = tt.reshape %0 : #ttg.linear<{}>");
+  add("uninitialised tt.gather", 4, "");
+  add("value tt.gather", 1, "");
+  std::vector<Cause> causes = foldIntoCauses(records, {});
+  ASSERT_EQ(causes.size(), 2);
+  EXPECT_EQ(causes[0].findings.size(), 2);
+}
+
 TEST(Causes, OfAPassOnTilesDoNotDependOnTheArithmetic) {
   Records records;
   for (std::string op : {"arith.mulf", "math.exp", "tt.dot"}) {

@@ -72,12 +72,14 @@ TEST_F(FuzzCommand, RefusesBadFlagsBeforeItMakesAnything) {
 TEST(BundledFindings, GoWrongOnTheCpuAsTheyDidOnAGpu) {
   size_t count = 0;
   for (const auto &folder : fs::directory_iterator(TRISECT_SOURCE_DIR "/corpus/findings")) {
+    Case kase = readCase(folder);
     ProcessResult result = runTrisect({"diff", folder.path(), "--quick"});
-    EXPECT_THAT(result, ends(1, "Verdict: diverges at"));
-    // A launch that faults leaves nothing to record.
-    EXPECT_THAT(result.output, testing::ContainsRegex(readCase(folder).observed
-                                                          ? "gpu +diverges +in the same way"
-                                                          : "diverges at llir \\(memory\\)"));
+    EXPECT_THAT(result,
+                ends(1, kase.compiled.failure ? "Verdict: crash at" : "Verdict: diverges at"));
+    // No GPU ran the others, or it left no wrong output to record.
+    if (!kase.observed)
+      continue;
+    EXPECT_THAT(result.output, testing::ContainsRegex("gpu +diverges +in the same way"));
     ++count;
   }
   EXPECT_GT(count, 0);

@@ -218,7 +218,9 @@ TEST_P(Release, TakesWhatIsGeneratedForIt) {
   bool isRecent = GetParam() == std::string_view("3.9.0");
   EXPECT_EQ(setting.abilities.version, GetParam());
   EXPECT_TRUE(setting.abilities.has(Ability::LayoutIr) && setting.abilities.has(Ability::Joins));
-  for (Ability ability : {Ability::ShortDialectNames, Ability::LinearLayouts, Ability::Gather})
+  for (Ability ability : {Ability::ShortDialectNames, Ability::LinearLayouts, Ability::Gather,
+                          Ability::ClusterLayouts, Ability::MfmaLayouts, Ability::WmmaLayouts,
+                          Ability::Gluon, Ability::TensorMemoryViews})
     EXPECT_EQ(setting.abilities.has(ability), isRecent);
 
   ToolchainExaminer examiner(toolchain);

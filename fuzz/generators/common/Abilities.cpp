@@ -46,14 +46,16 @@ constexpr Probe layoutProbes[] = {
     {Ability::MaskedHistogram, "%r = tt.make_range {{start = 0 : i32, end = 32 : i32}} : !row\n"
                                "%m = arith.cmpi eq, %r, %r : !row\n"
                                "%y = tt.histogram %r, %m : !row -> !row"},
-    {Ability::ClusterLayouts,
-     "%y = arith.constant {{layout = #ttg.blocked<{{sizePerThread = [1], threadsPerWarp = [32], "
-     "warpsPerCTA = [1], order = [0], CGALayout = [[1]]}}>}} 0 : i32"},
-    {Ability::MfmaLayouts,
-     "%y = arith.constant {{layout = #ttg.amd_mfma<{{version = 3, warpsPerCTA = [1, 1], "
-     "instrShape = [16, 16, 16], isTransposed = true, elementBitWidth = 32}}>}} 0 : i32"},
-    {Ability::WmmaLayouts, "%y = arith.constant {{layout = #ttg.amd_wmma<{{version = 2, "
-                           "isTranspose = true, ctaLayout = {{warp = [[0, 1]]}}}}>}} 0 : i32"},
+};
+
+// Some parsers skip a field that they don't know, so each of these must be printed again as it is.
+constexpr Probe attributeProbes[] = {
+    {Ability::ClusterLayouts, "#ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], "
+                              "warpsPerCTA = [1], order = [0], CGALayout = [[1]]}>"},
+    {Ability::MfmaLayouts, "#ttg.amd_mfma<{version = 3, warpsPerCTA = [1, 1], "
+                           "instrShape = [16, 16, 16], isTransposed = true}>"},
+    {Ability::WmmaLayouts,
+     "#ttg.amd_wmma<{version = 2, isTranspose = true, ctaLayout = {warp = [[0, 1]]}}>"},
 };
 
 // Every release reads this, so it must be lowered too.
@@ -105,6 +107,9 @@ public:
     for (const Probe &probe : layoutProbes)
       if (parses(probe.text))
         abilities.known.insert(probe.ability);
+    for (const Probe &probe : attributeProbes)
+      if (printsAgain(probe.text))
+        abilities.known.insert(probe.ability);
     if (abilities.has(Ability::LinearLayouts) && !lower(scanOfSlice))
       abilities.known.insert(Ability::GeneralScans);
     for (const Probe &probe : languageProbes)
@@ -127,6 +132,14 @@ private:
     kase.target = "gfx942";
     if (abilities.has(Ability::MfmaLayouts) && frontEndTakes("pass"))
       targets.insert(targets.end(), {"gfx942", "gfx942", "gfx950", "gfx950", "gfx1100", "gfx1201"});
+  }
+
+  bool printsAgain(std::string_view attribute) {
+    Case probe = kase;
+    probe.compiled.stages[Stage::Ttgir] = {
+        "probe.ttgir", fmt::format("module attributes {{trisect.probe = {}}} {{\n}}\n", attribute)};
+    std::optional<std::string> printed = toolchain.reprint(probe, Stage::Ttgir, MlirSyntax::Custom);
+    return printed && printed->find(attribute) != std::string::npos;
   }
 
   /// Only the module is run, which ends in an error either way.

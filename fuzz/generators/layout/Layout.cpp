@@ -286,8 +286,8 @@ std::optional<MatrixCores> pickMatrixCores(Draft &draft, size_t rank, int64_t wa
                     .tilesPerWarp = Shape(rank, 1)};
   if (cores.isWmma) {
     cores.version = name.starts_with("gfx11") ? 1 : 2;
-    // gfx1250 has a third version, with other instructions.
-    bool canSpell = draft.has(Ability::WmmaLayouts) && rank == 2 && name != "gfx1250";
+    // With one warp, Triton can't read the layout that it prints. gfx1250 has a third version.
+    bool canSpell = draft.has(Ability::WmmaLayouts) && rank == 2 && warps > 1 && name != "gfx1250";
     return canSpell ? std::optional(cores) : std::nullopt;
   }
   cores.version = name == "gfx950" ? 4 : name == "gfx942" ? 3 : 2;
