@@ -36,8 +36,6 @@ void findSharedCause(DiffResult &result, const Reference &reference, Toolchain &
   const NamedText &ir = textOf(result.kase, Stage::Ttgir);
   if (std::optional<FalseClaim> claim = findFalseClaim(reference, toolchain)) {
     Origin &origin = result.origin ? *result.origin : result.origin.emplace(claim->block);
-    if (origin.op == claim->site.op)
-      origin.explanation.clear();
     blameLowering(origin, result.kase, {.site = claim->site, .explanation = claim->explanation});
     origin.cause = std::string(axisAnalysisCause) + claim->site.op;
     return;

@@ -214,10 +214,16 @@ std::string textReport(const std::vector<BatchEntry> &entries) {
       continue;
     text += fmt::format("{} × {}\n", group.size(), first.summary);
     std::set<std::string> signatures{""};
-    for (const BatchEntry *entry : group)
-      if (signatures.insert(entry->signature).second)
-        text += fmt::format("  {}{}\n", entry->signature,
-                            entry->id.empty() ? "" : "   [" + entry->id + "]");
+    std::vector<std::string> ids;
+    for (const BatchEntry *entry : group) {
+      if (!signatures.insert(entry->signature).second)
+        continue;
+      text += fmt::format("  {}\n", entry->signature);
+      if (!entry->id.empty())
+        ids.push_back(entry->id);
+    }
+    if (!ids.empty())
+      text += fmt::format("  id: {}\n", fmt::join(ids, ", "));
     if (std::string remarks = first.remarks.text(); !remarks.empty())
       text += fmt::format("  {}\n", remarks);
     if (!first.message.empty() && (first.verdict || isSweep) &&

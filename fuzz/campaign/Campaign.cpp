@@ -92,13 +92,15 @@ private:
   }
 
   void requireWorkingBuild() {
-    // A first run of a few programs has no history to spoil, and may be meant to show one failure.
-    if (findings.empty() && options.cases && *options.cases < leastTrialsToExpectARun)
+    // A run of a few programs may be meant to find one failure, or to check one that is stored.
+    bool isShort = options.cases && *options.cases < leastTrialsToExpectARun;
+    if (isShort && findings.empty())
       return;
-    std::optional<std::string> breakage =
+    std::optional<Breakage> breakage =
         findBreakage(examiner, setting, options.generators, [&] { return isInterrupted(); });
-    if (breakage && !isInterrupted())
-      problems.push_back(*breakage + ", so nothing was searched and no finding has changed");
+    if (breakage && !isInterrupted() && !(isShort && archive.records.find(breakage->signature)))
+      problems.push_back(breakage->sentence +
+                         ", so nothing was searched and no finding has changed");
   }
 
   /// As with a Triton that refuses everything, or that crashes on everything in a known way.

@@ -11,9 +11,9 @@ constexpr uint64_t tried = 12, enough = 2;
 
 } // namespace
 
-std::optional<std::string> findBreakage(Examiner &examiner, Setting setting,
-                                        const std::vector<Generator> &generators,
-                                        const std::function<bool()> &mustStop) {
+std::optional<Breakage> findBreakage(Examiner &examiner, Setting setting,
+                                     const std::vector<Generator> &generators,
+                                     const std::function<bool()> &mustStop) {
   setting.maxDim = 16;
   setting.targets.resize(1);
   // These two go through all of Triton between them. Mutants may all fail, if their parents do.
@@ -34,9 +34,11 @@ std::optional<std::string> findBreakage(Examiner &examiner, Setting setting,
         ++passed;
     }
     if (passed < enough)
-      return fmt::format("the build is broken: it fails on {} of {} plain {} programs ({}: {})",
-                         tried - passed, tried, nameOf(generator), summaryOf(failure),
-                         lineOf(failure.message, 1));
+      return Breakage{
+          fmt::format("the build is broken: it fails on {} of {} plain {} programs ({}: {})",
+                      tried - passed, tried, nameOf(generator), summaryOf(failure),
+                      lineOf(failure.message, 1)),
+          failure.signature};
   }
   return std::nullopt;
 }

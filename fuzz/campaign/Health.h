@@ -5,9 +5,15 @@
 
 namespace trisect::fuzz {
 
-/// Says how the build is broken, if it is. It tries the same few small programs each time.
-std::optional<std::string> findBreakage(Examiner &examiner, Setting setting,
-                                        const std::vector<Generator> &generators,
-                                        const std::function<bool()> &mustStop);
+struct Breakage {
+  std::string sentence;
+  /// Of one of the failures.
+  std::string signature;
+};
+
+/// Nothing if the build works. It tries the same few small programs each time.
+std::optional<Breakage> findBreakage(Examiner &examiner, Setting setting,
+                                     const std::vector<Generator> &generators,
+                                     const std::function<bool()> &mustStop);
 
 } // namespace trisect::fuzz

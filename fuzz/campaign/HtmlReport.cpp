@@ -12,20 +12,15 @@ using namespace html;
 
 /// A bar for each run, the latest on the right.
 Html trendOf(const std::vector<uint64_t> &hits) {
-  constexpr uint64_t width = 5, height = 18;
-  if (hits.empty())
-    return {};
-  uint64_t most = std::max<uint64_t>(std::ranges::max(hits), 1);
-  Html bars;
-  for (size_t run = 0; run < hits.size(); ++run) {
-    uint64_t tall = hits[run] ? 3 + hits[run] * (height - 3) / most : 1;
-    bars += Html::of(R"(<rect x="{}" y="{}" width="{}" height="{}"/>)", run * width, height - tall,
-                     width - 1, tall);
-  }
-  return Html::of(
-      R"(<svg role="img" width="{}" height="{}" fill="currentColor"><title>{}</title>{}</svg>)",
-      hits.size() * width, height, fmt::format("Hits in each run: {}", fmt::join(hits, ", ")),
-      bars);
+  constexpr std::array heights{"▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  uint64_t most = 1;
+  for (uint64_t count : hits)
+    most = std::max(most, count);
+  std::string bars;
+  for (uint64_t count : hits)
+    bars += count ? heights[count * (heights.size() - 1) / most] : "▁";
+  return Html::of("<span title=\"{}\">{}</span>",
+                  fmt::format("Hits in each run: {}", fmt::join(hits, ", ")), bars);
 }
 
 Html issuesOf(const Remarks &remarks) {

@@ -30,7 +30,9 @@ TEST_F(RealTriton, TheLoweredOpIsTheFirstWithAWrongValue) {
                        "        q = q * 3 + step\n"
                        "    tl.store(y + tl.arange(0, 256), q.to(tl.float32))\n");
   DiffResult result = diff(kase, toolchain);
-  ASSERT_EQ(result.signature, "v1:diverges:llir:convert-triton-gpu-to-llvm:value arith.divsi");
+  ASSERT_EQ(result.symptomSignature,
+            "v1:diverges:llir:convert-triton-gpu-to-llvm:value arith.divsi");
+  EXPECT_THAT(result.signature, testing::EndsWith(":axis-analysis arith.divsi"));
   EXPECT_EQ(result.where, (Place{"kernel.py", 7}));
   EXPECT_THAT(result.origin->before->text, HasSubstr("arith.divsi"));
   EXPECT_THAT(result.origin->explanation, HasSubstr("-16 for element [1], and should give -15"));

@@ -56,7 +56,7 @@ def test_a_miscompile_gets_an_example_a_test_and_a_table(trisect):
     (case,) = (trisect.folder / "c").glob("keep_visible-*")
     result, report = reduce(trisect, case, "3.6.0", "--triton", "3.6.0", releases=NEWEST)
     assert result["python"]["after"] <= result["python"]["before"]
-    assert report.startswith("# `convert-triton-gpu-to-llvm` miscompiles `arith.cmpi`: ")
+    assert report.startswith("# `convert-triton-gpu-to-llvm` miscompiles `arith.select`: ")
     for part in ("### Describe the bug", "### Environment details", "| Triton 3.6.0 | **fails** |"):
         assert part in report
     assert f"| Triton {NEWEST} | right |" in report

@@ -319,7 +319,7 @@ def test_an_interrupt_cancels_the_jobs_that_it_waits_for(trisect):
     wait_for((trisect.folder / "submitted").exists)
     process.terminate()
     process.wait()
-    assert (trisect.folder / "cancelled").read_text() == "17\n"
+    assert (trisect.folder / "cancelled").read_text() == "--clusters=cluster 17\n"
 
 
 @pytest.mark.parametrize("name", ["feature%2Fx", os.fsdecode(b"caf\xe9")])
