@@ -5,6 +5,7 @@
 #include "fuzz/campaign/Steering.h"
 #include "report/Report.h"
 #include "support/Parallel.h"
+#include "support/Words.h"
 
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
@@ -24,6 +25,8 @@ constexpr double leastReductionSeconds = 3;
 constexpr uintmax_t leastScratchBytes = 16 << 20;
 /// Fewer may all meet a known crash by chance.
 constexpr uint64_t leastTrialsToExpectARun = 20;
+/// Of wrong results that look alike. Triton 3.9 gets one program in a hundred wrong.
+constexpr uint64_t explainedAtFirst = 4, trialsForEachExplanation = 50;
 
 Run &startRun(Records &records, const CampaignOptions &options) {
   std::random_device entropy;
@@ -184,15 +187,36 @@ private:
           isFinding(screened.verdict) && examiner.baselineFailsToo(program.kase, screened);
       return screened;
     });
-    if (isFinding(result.verdict) && !isInherited)
+    bool isPassedOver = !isInherited && isOneTooMany(result);
+    if (isFinding(result.verdict) && !isInherited && !isPassedOver)
       result = confirmed(lock, program, std::move(result));
     if (!canBeBelieved(result))
       return true;
-    steering.learn(program, conduct);
+    bool isRepeat = isInherited || isPassedOver || archive.records.find(result.signature);
+    steering.learn(program, conduct, isRepeat);
     if (!conduct.difference.empty())
       ++run.differences[conduct.difference];
-    tally(program, result, isInherited);
+    if (!count(program, result))
+      return true;
+    if (isInherited)
+      ++run.inherited[result.quickSignature];
+    else if (isPassedOver)
+      ++passedOver;
+    else
+      keep(program, result);
     return true;
+  }
+
+  /// To explain a wrong result takes as long as ten programs, so a release that gets many wrong
+  /// would leave no time to search. Only those that look like earlier ones are passed over.
+  bool isOneTooMany(const DiffResult &screened) {
+    if (screened.verdict != Verdict::Diverges)
+      return false;
+    uint64_t &alike = explained[screened.quickSignature];
+    if (alike >= explainedAtFirst + trials / trialsForEachExplanation)
+      return true;
+    ++alike;
+    return false;
   }
 
   /// Gives a failure its whole signature, by a second run. All wrong results look alike without it,
@@ -212,18 +236,19 @@ private:
     return result;
   }
 
-  void tally(const TestProgram &program, const DiffResult &result, bool isInherited) {
+  /// Returns false for a mutant that is discarded.
+  bool count(const TestProgram &program, const DiffResult &result) {
     if (program.id.generator == Generator::Mutation && result.verdict == Verdict::Undefined) {
       ++run.discarded;
-      return;
+      return false;
     }
     ++run.verdicts[std::string(nameOf(result.verdict))];
     ++run.generators[std::string(nameOf(program.id.generator))];
-    if (isInherited || archive.records.find(result.signature))
-      steering.noteRepeat(program);
-    if (isInherited)
-      ++run.inherited[result.quickSignature];
-    else if (isFinding(result.verdict))
+    return true;
+  }
+
+  void keep(const TestProgram &program, const DiffResult &result) {
+    if (isFinding(result.verdict))
       record(result, Example{program.id.text(), program.outline});
     else if (result.verdict != Verdict::Agree)
       ++unjudged.try_emplace(result.signature, result.verdict, result.message, 0, program.id.text())
@@ -363,6 +388,10 @@ private:
       result.unjudged.push_back(std::move(group));
     std::ranges::sort(result.unjudged, std::greater(), &Unjudged::cases);
     result.notes.assign(notes.begin(), notes.end());
+    if (passedOver)
+      result.notes.push_back(
+          fmt::format("There was no time to explain {} like those of the findings above.",
+                      counted(passedOver, "more wrong result")));
     if (isInterrupted())
       result.notes.emplace_back("The campaign was interrupted. The next run reduces what is left.");
     result.problems = problems;
@@ -383,6 +412,9 @@ private:
   Steering steering{archive.records.coverage, !options.baseline.empty()};
   /// Programs that were begun, and stored findings that got a verdict.
   uint64_t trials = 0, rechecked = 0;
+  /// Wrong results, by the signature that screening gives, and those that were not explained.
+  std::map<std::string, uint64_t> explained;
+  uint64_t passedOver = 0;
   /// These hold signatures.
   std::deque<std::string> unchecked;
   std::set<std::string> knownAtFirst, reducing;

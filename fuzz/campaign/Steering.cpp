@@ -79,7 +79,7 @@ TestProgram Steering::choose(std::vector<TestProgram> candidates) {
   return std::move(best);
 }
 
-void Steering::learn(const TestProgram &program, const Conduct &conduct) {
+void Steering::learn(const TestProgram &program, const Conduct &conduct, bool isRepeat) {
   auto rarity = [](uint64_t times) { return 1 / std::sqrt(static_cast<double>(times)); };
   double reward = 0;
   for (const std::string &behaviour : conduct.behaviours) {
@@ -90,14 +90,13 @@ void Steering::learn(const TestProgram &program, const Conduct &conduct) {
   // Among the passes that differ, those that few programs reach count for more.
   if (hasBaseline)
     reward = conduct.difference.empty() ? 0 : (4 + rarity(++differences[conduct.difference])) / 5;
+  if (isRepeat)
+    reward = 0;
   yieldOfKind[{program.id.generator, program.id.seed % 10}].add(reward);
-  for (const std::string &combination : program.combinations)
+  for (const std::string &combination : program.combinations) {
     yieldOfCombination[combination].add(reward);
-}
-
-void Steering::noteRepeat(const TestProgram &program) {
-  for (const std::string &combination : program.combinations)
-    ++repeats[combination];
+    repeats[combination] += isRepeat;
+  }
 }
 
 } // namespace trisect::fuzz

@@ -23,10 +23,9 @@ public:
                                        const std::vector<Generator> &generators) const;
   /// Takes the most promising candidate, and counts its combinations.
   TestProgram choose(std::vector<TestProgram> candidates);
-  /// Counts what the compiler did, and rewards the program.
-  void learn(const TestProgram &program, const Conduct &conduct);
-  /// The program ran into a finding that there is already.
-  void noteRepeat(const TestProgram &program);
+  /// Counts what the compiler did, and rewards the program, unless it ran into a failure that is no
+  /// news.
+  void learn(const TestProgram &program, const Conduct &conduct, bool isRepeat = false);
 
 private:
   /// A mean of the latest rewards, from 0 to 1. What has not been tried is hoped to be good.

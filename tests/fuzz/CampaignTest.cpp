@@ -43,6 +43,14 @@ TEST_F(Runs, ReportNothingThatFailsOnlyOnce) {
   EXPECT_THAT(result.notes.at(0), HasSubstr("not when it was run again"));
 }
 
+TEST_F(Runs, ExplainOnlySomeOfManyWrongResultsThatLookAlike) {
+  compiler.failure = Verdict::Diverges;
+  CampaignResult result = runWith({"tt.reduce"});
+  EXPECT_LE(result.findings.at(0).hits.latest, 5);
+  EXPECT_GT(result.verdicts["diverges"], 5);
+  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("no time to explain")));
+}
+
 TEST_F(Runs, KeepAFindingThatCannotBeReduced) {
   compiler.canReduce = false;
   CampaignResult result = runWith({"tt.reduce"});

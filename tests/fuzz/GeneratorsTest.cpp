@@ -155,7 +155,7 @@ TEST(Steering, AvoidsWhatRunsIntoKnownFindings) {
   TestProgram failing{.outline = "failing", .combinations = {"a"}},
       sound{.outline = "sound", .combinations = {"b"}};
   for (int i = 0; i < 5; ++i) {
-    steering.noteRepeat(steering.choose({failing}));
+    steering.learn(steering.choose({failing}), {}, true);
     steering.choose({sound});
     steering.choose({sound});
   }

@@ -29,7 +29,7 @@ public:
     for (const std::string &operation : badOperations)
       if (has(kase, operation)) {
         std::string signature = signatureFor(operation);
-        return {.verdict = Verdict::Crash,
+        return {.verdict = failure,
                 .stage = Stage::Llir,
                 .pass = passIn(signature),
                 .message = "can't lower <" + operation + "> & 'more'",
@@ -70,7 +70,7 @@ public:
   /// What the baseline compiles in another way.
   std::string changed;
   std::function<std::string(const std::string &)> signatureFor = std::identity();
-  Verdict otherwise = Verdict::Agree;
+  Verdict failure = Verdict::Crash, otherwise = Verdict::Agree;
   bool isFlaky = false, canReduce = true;
   std::function<void()> onScreen;
   std::mutex mutex;
