@@ -17,7 +17,10 @@ bool startsFromLayouts(const Case &kase) {
 }
 
 /// Those that are installed, and came after the one that compiled the case.
-std::vector<std::string> laterReleases(const Case &kase) {
+std::vector<std::string> laterReleases(const Case &kase, double seconds) {
+  // Each takes a second or two to start, which a short reduction can't spare.
+  if (seconds < 20)
+    return {};
   auto own = kase.compiled.tools.find("triton");
   std::vector<std::string> releases = installedReleases();
   std::erase_if(releases, [&](llvm::StringRef release) {
@@ -103,9 +106,11 @@ DiffResult ToolchainExaminer::explain(const Case &kase) {
 Reduced ToolchainExaminer::reduce(const Case &kase, double seconds) {
   TemporaryFolder folder;
   bool needsGpu = gpu && canRun(*gpu, kase.targetModel()) && recheck(kase).stage == Stage::Gpu;
-  ReduceResult result = trisect::reduce(
-      kase, toolchain,
-      {.seconds = seconds, .out = folder.path(), .gpu = needsGpu, .releases = laterReleases(kase)});
+  ReduceResult result = trisect::reduce(kase, toolchain,
+                                        {.seconds = seconds,
+                                         .out = folder.path(),
+                                         .gpu = needsGpu,
+                                         .releases = laterReleases(kase, seconds)});
   Reduced reduced{filesOf(result.finding.kase), fmt::to_string(fmt::join(result.rightIn, ", "))};
   for (const std::string &name : result.files)
     reduced.files[name] = readFile(folder.path() / name);
