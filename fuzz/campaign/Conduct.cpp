@@ -36,20 +36,23 @@ std::string codeOf(StringRef ir, Stage stage) {
   return code;
 }
 
+/// Each pass of the stage that changes the code, with the code that it leaves.
+std::vector<std::pair<std::string, std::string>> changesIn(const Case &kase, Stage stage,
+                                                           Toolchain &toolchain) {
+  std::vector<std::pair<std::string, std::string>> changed;
+  std::string last = codeOf(inputOf(kase, stage)->text, Stage::Ttgir);
+  for (const PassSnapshot &snapshot : toolchain.passes(kase, stage).snapshots)
+    if (std::string code =
+            codeOf(snapshot.text, snapshot.form == IrForm::Llvm ? Stage::Llir : Stage::Ttgir);
+        code != last)
+      changed.emplace_back(snapshot.pass, last = code);
+  return changed;
+}
+
 std::string firstDifferentPass(const Case &kase, Stage stage, Toolchain &toolchain,
                                Toolchain &baseline) {
   // Each gets the same input, and a pass that changes nothing counts for nothing.
-  auto changes = [&](Toolchain &tools) {
-    std::vector<std::pair<std::string, std::string>> changed;
-    std::string last = codeOf(inputOf(kase, stage)->text, Stage::Ttgir);
-    for (const PassSnapshot &snapshot : tools.passes(kase, stage).snapshots)
-      if (std::string code =
-              codeOf(snapshot.text, snapshot.form == IrForm::Llvm ? Stage::Llir : Stage::Ttgir);
-          code != last)
-        changed.emplace_back(snapshot.pass, last = code);
-    return changed;
-  };
-  auto ours = changes(toolchain), theirs = changes(baseline);
+  auto ours = changesIn(kase, stage, toolchain), theirs = changesIn(kase, stage, baseline);
   auto [our, their] = std::ranges::mismatch(ours, theirs);
   auto isOnlyTheirs = [&] {
     return std::ranges::find(our, ours.end(), their->first,
@@ -88,15 +91,10 @@ std::set<std::string> behavioursIn(const Compiled &compiled) {
 
 std::set<std::string> passesThatChange(const Case &kase, Toolchain &toolchain) {
   std::set<std::string> passes;
-  for (Stage stage : {Stage::Ttir, Stage::Ttgir}) {
-    const NamedText *input = inputOf(kase, stage);
-    if (!input)
-      continue;
-    std::string last = codeOf(input->text, stage);
-    for (const PassSnapshot &snapshot : toolchain.passes(kase, stage).snapshots)
-      if (std::string code = codeOf(snapshot.text, stage); std::exchange(last, code) != code)
-        passes.insert("compiler pass: " + snapshot.pass);
-  }
+  for (Stage stage : {Stage::Ttir, Stage::Ttgir})
+    if (inputOf(kase, stage))
+      for (const auto &[pass, code] : changesIn(kase, stage, toolchain))
+        passes.insert("compiler pass: " + pass);
   return passes;
 }
 

@@ -82,6 +82,13 @@ void Finding::takeCaseOf(const Finding &other) {
 
 std::string Finding::folderName() const { return findingId(verdict, stage, signature); }
 
+uint64_t Records::lastRound() const {
+  uint64_t last = 0;
+  for (const Run &run : runs)
+    last = std::max(last, run.round);
+  return last;
+}
+
 uint64_t Records::beginRun() {
   for (auto &[signature, finding] : findings) {
     if (finding.isReported && finding.status == Status::New)
@@ -90,10 +97,7 @@ uint64_t Records::beginRun() {
   }
   for (auto &[combination, count] : coverage)
     count.latest = 0;
-  uint64_t last = 0;
-  for (const Run &run : runs)
-    last = std::max(last, run.round);
-  return last + 1;
+  return lastRound() + 1;
 }
 
 Finding *Records::find(const std::string &signature) {

@@ -127,6 +127,8 @@ struct Records {
   /// What was reported as new is now known, and the latest counts start again. Returns the round
   /// that begins.
   uint64_t beginRun();
+  /// Zero before the first run.
+  uint64_t lastRound() const;
   /// The one that has or had the signature. Null if there is none.
   Finding *find(const std::string &signature);
 };

@@ -31,9 +31,7 @@ FindingSummary summaryOf(const Archive &archive, const Finding &finding) {
 }
 
 std::vector<uint64_t> trendOf(const Cause &cause, const Records &records) {
-  uint64_t last = 0;
-  for (const Run &run : records.runs)
-    last = std::max(last, run.round);
+  uint64_t last = records.lastRound();
   std::vector<uint64_t> trend(std::min(last, roundsInTrend));
   for (const Finding *finding : cause.findings)
     for (auto [round, hits] : finding->hitsInRound)
