@@ -212,7 +212,7 @@ struct CaseSources {
 };
 
 /// Reads the folder that holds a case.json. Throws BadInput, naming the file, place and cause.
-Case readCase(const fs::path &folder, unsigned jobs = 1, CaseSources *sources = nullptr);
+Case readCase(const fs::path &folder, CaseSources *sources = nullptr);
 
 /// case.json and the files that it names. They borrow the case's arrays.
 FileSet caseFiles(const Case &kase);

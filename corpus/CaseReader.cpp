@@ -6,7 +6,6 @@
 #include "corpus/Variables.h"
 #include "support/Limits.h"
 #include "support/Nesting.h"
-#include "support/Parallel.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -73,7 +72,7 @@ public:
   CaseReader(const fs::path &folder, std::vector<fs::path> &filesRead)
       : folder(folder), filesRead(filesRead) {}
 
-  Case read(const JsonField &root, unsigned jobs) {
+  Case read(const JsonField &root) {
     if (int64_t format = root["format"].integer(1); format > caseFormatVersion)
       root["format"].fail(fmt::format("this trisect reads format {}, and {} needs a newer one",
                                       caseFormatVersion, format));
@@ -104,7 +103,7 @@ public:
         kase.ownOps[name] = meaning.text() == "no-op" ? OwnOp::NoOp : OwnOp::Identity;
       }
     kase.arguments = readArguments(root["args"]);
-    readInputs(jobs);
+    readInputs();
     for (const auto &[field, offset] : views)
       checkOffset(field, offset, *ownerNamed(field["view_of"], field["view_of"].text()));
 
@@ -112,7 +111,7 @@ public:
       kase.compiled = readCompiled(*compiled);
     if (auto observed = root.find("observed")) {
       auto device = observed->find("device");
-      kase.observed = {device ? device->text() : "", readResults((*observed)["buffers"], readNpy)};
+      kase.observed = {device ? device->text() : "", readResults((*observed)["buffers"], mapNpy)};
     }
     if (auto expect = root.find("expect"))
       kase.expect = {readTolerance(*expect, "rtol"), readTolerance(*expect, "atol"),
@@ -267,18 +266,13 @@ private:
     return ranges;
   }
 
-  /// Copying large buffers takes as long as a simple kernel does.
-  void readInputs(unsigned jobs) {
-    constexpr uintmax_t worthAThread = 1 << 20;
-    auto isLarge = [](const Input &input) { return fs::file_size(input.file) >= worthAThread; };
-    size_t threads = std::min<size_t>(std::ranges::count_if(inputs, isLarge), jobs);
-    parallelFor(inputs.size(), threads, [&](size_t index, unsigned) {
-      const Input &input = inputs[index];
-      *input.array = readNpy(input.file, input.array->type);
+  void readInputs() {
+    for (const Input &input : inputs) {
+      *input.array = mapNpy(input.file, input.array->type);
       checkOffset(input.field, input.offset, *input.array);
       if (size_t size = input.array->bytes.size(); input.endOfUnwritten > size)
         input.field["unwritten"].fail(fmt::format("the buffer has only {} bytes", size));
-    });
+    }
   }
 
   static void checkOffset(const JsonField &field, uint64_t offset, const Array &buffer) {
@@ -400,12 +394,12 @@ JsonField::Json readJsonFile(const std::string &file) {
   }
 }
 
-Case readCase(const fs::path &folder, unsigned jobs, CaseSources *sources) {
+Case readCase(const fs::path &folder, CaseSources *sources) {
   std::string file = folder / "case.json";
   JsonField::Json json = readJsonFile(file);
   std::vector<fs::path> files{file};
   std::set<const JsonField::Json *> known;
-  Case kase = CaseReader(folder, files).read({json, file, &known}, jobs);
+  Case kase = CaseReader(folder, files).read({json, file, &known});
   if (sources) {
     sources->files = std::move(files);
     findUnknownKeys(json, "", known, sources->unknownKeys);

@@ -115,16 +115,27 @@ Array inRowMajorOrder(const Array &stored) {
   return array;
 }
 
-Array readElements(const fs::path &path, const Header &header, llvm::StringRef data,
-                   ScalarType type) {
+std::vector<int64_t> checkedShape(const fs::path &path, const Header &header, llvm::StringRef data,
+                                  ScalarType type) {
+  if (!header.describes(type))
+    throw BadInput({path},
+                   fmt::format("its elements are '{}', but {} needs '<{}'",
+                               header.typeDescription().str(), nameOf(type), typeCode(type)));
   std::vector<int64_t> shape = header.shape();
   uint64_t size = bytesOf(type, shape);
   if (data.size() != size)
     throw BadInput({path},
                    fmt::format("{}: its shape needs {} bytes of data, and it has {}",
                                data.size() < size ? "truncated" : "too long", size, data.size()));
+  return shape;
+}
+
+Array readElements(const fs::path &path, const Header &header, llvm::StringRef data,
+                   ScalarType type) {
+  std::vector<int64_t> shape = checkedShape(path, header, data, type);
+  requireRoomFor(path);
   const auto *first = reinterpret_cast<const std::byte *>(data.data());
-  Array array{type, std::move(shape), {first, first + size}};
+  Array array{type, std::move(shape), {first, first + data.size()}};
   return header.isColumnMajor() ? inRowMajorOrder(array) : std::move(array);
 }
 
@@ -134,7 +145,7 @@ Array Array::zeros(ScalarType type, std::vector<int64_t> shape) {
   uint64_t size = bytesOf(type, shape);
   if (size > memoryLimit())
     throw Unsupported({}, pastByteLimit("a buffer this large", memoryLimit()));
-  return {type, std::move(shape), std::vector<std::byte>(size)};
+  return {type, std::move(shape), Bytes(size)};
 }
 
 // A copy of a size that the compiler doesn't know would cost ten times as much.
@@ -160,15 +171,28 @@ std::string Array::coordinatesOf(size_t index) const {
 }
 
 Array readNpy(const fs::path &path, ScalarType type) {
-  requireRoomFor(path);
   Array array;
   viewFile(path, [&](llvm::StringRef data) {
     Header header(path, takeHeader(path, data));
-    if (!header.describes(type))
-      throw BadInput({path},
-                     fmt::format("its elements are '{}', but {} needs '<{}'",
-                                 header.typeDescription().str(), nameOf(type), typeCode(type)));
     array = readElements(path, header, data, type);
+  });
+  return array;
+}
+
+Array mapNpy(const fs::path &path, ScalarType type) {
+  constexpr size_t leastMappedBytes = 1 << 20;
+  Array array;
+  viewFile(path, [&](llvm::StringRef file) {
+    llvm::StringRef data = file;
+    Header header(path, takeHeader(path, data));
+    if (data.size() < leastMappedBytes || header.isColumnMajor() || !fs::is_regular_file(path)) {
+      array = readElements(path, header, data, type);
+      return;
+    }
+    array = {type, checkedShape(path, header, data, type),
+             Bytes::ofFile(path, file.size() - data.size())};
+    if (array.bytes.size() != data.size())
+      throw BadInput({path}, "can't read it: it has changed while it was being read");
   });
   return array;
 }

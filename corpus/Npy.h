@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/Bytes.h"
 #include "support/FileSet.h"
 #include "support/ScalarType.h"
 
@@ -12,7 +13,7 @@ namespace trisect {
 struct Array {
   ScalarType type = ScalarType::U8;
   std::vector<int64_t> shape;
-  std::vector<std::byte> bytes;
+  Bytes bytes;
 
   bool operator==(const Array &) const = default;
 
@@ -28,6 +29,8 @@ struct Array {
 /// Reads a .npy file whose elements must be of `type`; bf16 and fp8 are stored as unsigned
 /// integers.
 Array readNpy(const fs::path &path, ScalarType type);
+/// The same for an array that will never be changed. A large one is mapped, not read.
+Array mapNpy(const fs::path &path, ScalarType type);
 /// It borrows the array's bytes.
 FileContents npyFile(const Array &array);
 

@@ -6,6 +6,8 @@
 #include "exec/tile/Widening.h"
 #include "oracle/LegalOutputs.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace trisect {
 namespace {
 
@@ -19,20 +21,22 @@ const LegalBuffer &bufferNamed(const Reference &reference, const std::string &na
 /// The written elements that are neither zero nor infinite.
 size_t countOrdinary(const LegalBuffer &buffer) {
   size_t count = 0;
-  for (size_t index = 0; index < buffer.values.size(); ++index) {
+  buffer.bounds->forEachWritten([&](size_t index) {
     tile::Element element{buffer.bounds->type(), buffer.values.bitsAt(index)};
     double value = element.numbers().low;
-    count += buffer.isWritten(index) && value != 0 && std::isfinite(value);
-  }
+    count += value != 0 && std::isfinite(value);
+  });
   return count;
 }
 
 /// The first may be unlike the rest, as the edge of a tile often is.
 size_t middleUnjudged(const LegalBuffer &buffer) {
-  size_t left = (buffer.tightness.written - buffer.tightness.judged) / 2;
-  for (size_t index = 0;; ++index)
-    if (buffer.isWritten(index) && !buffer.bounds->isJudged(index) && left-- == 0)
-      return index;
+  size_t left = (buffer.tightness.written - buffer.tightness.judged) / 2, middle = 0;
+  buffer.bounds->forEachWritten([&](size_t index) {
+    if (!buffer.bounds->isJudged(index) && left-- == 0)
+      middle = index;
+  });
+  return middle;
 }
 
 } // namespace
@@ -66,25 +70,27 @@ std::vector<size_t> Coverage::newsIn(const Reference &narrow, const OutputCovera
     return {};
   auto earlier = judgedElsewhere.find(output.name);
   std::vector<size_t> news;
-  for (size_t index = 0; index < given.values.size(); ++index) {
+  given.bounds->forEachWritten([&](size_t index) {
     bool isKnown = given.bounds->isJudged(index) ||
                    (earlier != judgedElsewhere.end() && earlier->second[index]);
-    if (given.isWritten(index) && !isKnown && other.bounds->isJudged(index))
+    if (!isKnown && other.bounds->isJudged(index))
       news.push_back(index);
-  }
+  });
   return news;
 }
 
-bool Coverage::gainsFrom(const Reference &narrow) const {
-  return std::ranges::any_of(list, [&](const OutputCoverage &output) {
-    return !output.isEnough() &&
-           newsIn(narrow, output).size() * 4 >= output.given.written - output.judged;
-  });
+std::optional<Coverage::News> Coverage::gainsFrom(const Reference &narrow) const {
+  News all;
+  bool gains = false;
+  for (const OutputCoverage &output : list) {
+    size_t count = all.emplace_back(newsIn(narrow, output)).size();
+    gains |= !output.isEnough() && count * 4 >= output.given.written - output.judged;
+  }
+  return gains ? std::optional(std::move(all)) : std::nullopt;
 }
 
-void Coverage::add(const Reference &narrow) {
-  for (OutputCoverage &output : list) {
-    std::vector<size_t> news = newsIn(narrow, output);
+void Coverage::add(const News &all) {
+  for (auto [output, news] : llvm::zip(list, all)) {
     if (news.empty())
       continue;
     std::vector<bool> &judged = judgedElsewhere[output.name];

@@ -36,15 +36,15 @@ public:
   /// The share of all written elements that are judged.
   double share() const;
 
-  /// Whether a run on made-up data judges much more of an output that needs it.
-  bool gainsFrom(const Reference &narrow) const;
-  /// Counts what that run judges.
-  void add(const Reference &narrow);
+  /// For each output, the elements that only a run on made-up data judges.
+  using News = std::vector<std::vector<size_t>>;
+  /// Nothing unless that run judges much more of an output that needs it.
+  std::optional<News> gainsFrom(const Reference &narrow) const;
+  void add(const News &news);
   /// Finds out why ranges are wide, which takes more runs of the reference.
   void explain();
 
 private:
-  /// The elements of an output that only that run judges.
   std::vector<size_t> newsIn(const Reference &narrow, const OutputCoverage &output) const;
 
   const Reference &reference;

@@ -2,6 +2,7 @@
 
 #include "corpus/Variables.h"
 #include "diff/Agreement.h"
+#include "diff/Budget.h"
 #include "diff/Divergence.h"
 #include "diff/FalseHints.h"
 #include "diff/GpuStage.h"
@@ -42,8 +43,9 @@ class Differ {
 public:
   /// `given` has the stages that came from the user, in which invalid text is bad input.
   Differ(Case kase, const Compiled &given, Toolchain &toolchain, const DiffOptions &options,
-         const Series *series = nullptr)
-      : given(given), toolchain(toolchain), options(options), series(series) {
+         const Series *series, std::shared_ptr<Deadline> deadline)
+      : given(given), toolchain(toolchain), options(options), series(series),
+        deadline(std::move(deadline)) {
     result.kase = std::move(kase);
     result.compileFailure = (series ? series->compiled : result.kase.compiled).failure;
   }
@@ -81,7 +83,19 @@ public:
 private:
   const Case &kase() const { return result.kase; }
 
+  std::shared_ptr<const Reference> makeReference(const Case &launch, Stage stage) const {
+    StageProgress onProgress = options.onProgress;
+    if (deadline)
+      onProgress = [onProgress, deadline = deadline](auto... progress) {
+        deadline->check();
+        if (onProgress)
+          onProgress(progress...);
+      };
+    return std::make_shared<Reference>(launch, stage, options.jobs, result.blocks, onProgress);
+  }
+
   DiffResult finish() && {
+    liftDeadline();
     noteMaskedLoads(result, reference.get(), options.jobs);
     allowForSkippedKernels(result);
     result.quickSignature = signatureOf(result);
@@ -116,15 +130,16 @@ private:
       std::optional<Case> launch = data.make(recipe);
       if (!launch)
         continue;
-      Differ other(*launch, given, toolchain, options, series);
+      Differ other(*launch, given, toolchain, options, series, deadline);
       other.result.blocks = result.blocks;
       other.result.notes = result.notes;
       other.gpu = gpu;
       if (options.gpu)
         launch->observed = {gpu.device.name};
-      other.reference =
-          std::make_shared<Reference>(*launch, reference->stage(), options.jobs, result.blocks);
-      if (!data.isFit(*other.reference) || !coverage.gainsFrom(*other.reference))
+      other.reference = other.makeReference(*launch, reference->stage());
+      std::optional<Coverage::News> news =
+          data.isFit(*other.reference) ? coverage.gainsFrom(*other.reference) : std::nullopt;
+      if (!news)
         continue;
       other.result.reference = result.reference;
       other.record(other.reference->outcome());
@@ -132,7 +147,7 @@ private:
       if (std::ranges::any_of(other.result.stages, &StageOutcome::diverges))
         return std::move(other).finishOnMadeUpData(recipe);
       if (!other.decisive() && !other.result.compileFailure)
-        coverage.add(*other.reference);
+        coverage.add(*news);
     }
     return std::nullopt;
   }
@@ -153,6 +168,7 @@ private:
   }
 
   void keep(Coverage &coverage) {
+    liftDeadline();
     try {
       if (options.findsValue && !decisive())
         coverage.explain();
@@ -197,12 +213,14 @@ private:
     BlockSet blocks(kase().grid, *options.blocks);
     if (blocks.isWholeGrid())
       return;
-    result.notes.push_back(
-        fmt::format("Only {} were checked (--blocks {}).", blocks.describe(), *options.blocks));
+    result.notes.push_back(fmt::format("Only {} were checked{} (--blocks {}).", blocks.describe(),
+                                       options.seconds ? " in the time given" : "",
+                                       *options.blocks));
     result.blocks = std::move(blocks);
   }
 
   void record(StageOutcome outcome) {
+    noteFault(outcome);
     auto stored = given.stages.find(outcome.stage);
     if (outcome.isInvalid && stored != given.stages.end() &&
         stored->second.text == textOf(kase(), outcome.stage).text)
@@ -210,6 +228,16 @@ private:
     if (!options.keepsOutputs)
       outcome.outputs.clear();
     result.stages.push_back(std::move(outcome));
+  }
+
+  void liftDeadline() const {
+    if (deadline)
+      deadline->lift();
+  }
+
+  void noteFault(const StageOutcome &outcome) const {
+    if (outcome.diverges() || outcome.verdict == Verdict::Undefined)
+      liftDeadline();
   }
 
   /// The launcher has refused the kernel, so its lowered forms have no meaning to check.
@@ -227,7 +255,7 @@ private:
                        .verdict = Verdict::Unsupported,
                        .message = "the instrumentation mode " + *mode});
       try {
-        reference = std::make_shared<Reference>(kase(), stage, options.jobs, result.blocks);
+        reference = makeReference(kase(), stage);
         record(reference->outcome());
       } catch (const BadInput &error) {
         record({.stage = stage,
@@ -255,13 +283,37 @@ private:
                            std::ranges::any_of(result.stages, &StageOutcome::diverges));
   }
 
+  /// One stage alone can't keep all cores busy while it parses, or if its blocks are few or must
+  /// take turns. A stage that this leaves out, or that is short of memory, is to be run alone.
+  std::vector<std::optional<StageOutcome>> judgeAtOnce(const std::vector<Stage> &stages) const {
+    std::vector<std::optional<StageOutcome>> outcomes(stages.size());
+    if (options.jobs == 1 || options.stopsAtFirstFinding)
+      return outcomes;
+    // The last stages take longest, so they start first.
+    parallelFor(stages.size(), options.jobs, [&](size_t turn, unsigned) {
+      size_t index = stages.size() - 1 - turn;
+      StageOutcome outcome = reference->judge(kase().compiled, stages[index]);
+      noteFault(outcome);
+      if (!options.keepsOutputs)
+        outcome.outputs.clear();
+      if (outcome.message != outOfMemory().cause)
+        outcomes[index] = std::move(outcome);
+    });
+    return outcomes;
+  }
+
   void judgeLaterStages() {
     if (series)
-      return judgeSeries(result, *reference, *series, options.jobs);
-    for (const auto &[stage, ir] : kase().compiled.stages) {
-      if (stage <= reference->stage() || isBeyondLaunch(stage) || isDone())
-        continue;
-      StageOutcome outcome = reference->judge(kase().compiled, stage);
+      return judgeSeries(result, *reference, *series, options.jobs,
+                         [&](const StageOutcome &outcome) { noteFault(outcome); });
+    std::vector<Stage> stages;
+    for (const auto &[stage, ir] : kase().compiled.stages)
+      if (stage > reference->stage() && !isBeyondLaunch(stage))
+        stages.push_back(stage);
+    for (auto [stage, early] : llvm::zip(stages, judgeAtOnce(stages))) {
+      if (isDone())
+        break;
+      StageOutcome outcome = early ? std::move(*early) : reference->judge(kase().compiled, stage);
       if (outcome.stage == reference->stage())
         return convictKernel(std::move(outcome), stage);
       noteExcusedRace(result, outcome);
@@ -359,6 +411,7 @@ private:
   const DiffOptions &options;
   /// If it is not null, it stands for the case's later stages.
   const Series *series;
+  std::shared_ptr<Deadline> deadline;
   DiffResult result;
   GpuRun gpu;
   /// A later stage has shown a race of the kernel's own.
@@ -366,11 +419,25 @@ private:
   std::shared_ptr<const Reference> reference;
 };
 
+DiffResult judge(Case kase, const Compiled &given, Toolchain &toolchain, const DiffOptions &options,
+                 const Series *series = nullptr) {
+  if (!options.seconds)
+    return Differ(std::move(kase), given, toolchain, options, series, nullptr).run();
+  return judgeWithin(
+      *options.seconds, kase.grid,
+      [&](std::string_view blocks, std::shared_ptr<Deadline> deadline) {
+        DiffOptions round = options;
+        if (!blocks.empty())
+          round.blocks = blocks;
+        return Differ(kase, given, toolchain, round, series, std::move(deadline)).run();
+      });
+}
+
 } // namespace
 
 DiffResult diff(const Case &kase, Toolchain &toolchain, const DiffOptions &options) {
   if (!toolchain.options().namesAnything()) {
-    DiffResult result = Differ(kase, kase.compiled, toolchain, options).run();
+    DiffResult result = judge(kase, kase.compiled, toolchain, options);
     if (kase.compiled.failure)
       result.notes.emplace_back("The compiler's failure is the one that the case recorded: name "
                                 "the tool, as with --triton, to run it again.");
@@ -378,9 +445,8 @@ DiffResult diff(const Case &kase, Toolchain &toolchain, const DiffOptions &optio
   }
   CompileResult compiled = toolchain.compile(kase);
   bool startsFromPython = kase.python && (toolchain.options().triton || toolchain.options().target);
-  DiffResult result = Differ(compiled.appliedTo(kase),
-                             startsFromPython ? Compiled() : kase.compiled, toolchain, options)
-                          .run();
+  DiffResult result = judge(compiled.appliedTo(kase), startsFromPython ? Compiled() : kase.compiled,
+                            toolchain, options);
   const std::optional<CompileFailure> &recorded = kase.compiled.failure;
   if (recorded && recorded->pass == ptxasPass && !result.kase.compiled.tools.contains("ptxas"))
     result.notes.emplace_back("The case recorded a failure of ptxas, which was not run again: "
@@ -396,7 +462,7 @@ DiffResult diff(const Case &kase, Toolchain &toolchain, const DiffOptions &optio
 }
 
 DiffResult diffCompiled(Case kase, Toolchain &toolchain, const DiffOptions &options) {
-  return Differ(std::move(kase), {}, toolchain, options).run();
+  return judge(std::move(kase), {}, toolchain, options);
 }
 
 DiffResult diffSeries(Case kase, const Series &series, const DiffOptions &options) {
@@ -408,7 +474,7 @@ DiffResult diffSeries(Case kase, const Series &series, const DiffOptions &option
       layouts->second.text = replaceAll(layouts->second.text, promise, "");
   Toolchain none({});
   Compiled given = kase.compiled;
-  DiffResult result = Differ(std::move(kase), given, none, options, &series).run();
+  DiffResult result = judge(std::move(kase), given, none, options, &series);
   auto isUnjudged = [](const StageOutcome &outcome) { return !outcome.agrees(); };
   if (size_t count = std::ranges::count_if(result.stages, isUnjudged); count && result.passes())
     result.unused.push_back(

@@ -31,6 +31,11 @@ struct DiffOptions {
   std::optional<std::string_view> blocks;
   /// Whether the result keeps each stage's `outputs`.
   bool keepsOutputs = false;
+  /// If set, in place of `blocks`, it checks as many as fit in this time.
+  std::optional<double> seconds;
+  /// If set, it is told of each block that a stage starts, and of how many there are. Any thread
+  /// may call it.
+  std::function<void(Stage, uint64_t, uint64_t)> onProgress;
 };
 
 struct DiffResult {

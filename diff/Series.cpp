@@ -75,7 +75,7 @@ void excuseRacesThatEnd(std::span<StageOutcome> outcomes, const Reference &refer
 } // namespace
 
 void judgeSeries(DiffResult &result, const Reference &reference, const Series &series,
-                 unsigned jobs) {
+                 unsigned jobs, const std::function<void(const StageOutcome &)> &onOutcome) {
   const std::vector<Snapshot> &snapshots = series.snapshots;
   auto isAsBefore = [&](size_t index) {
     return index > 0 && haveSameText(snapshots[index].ir, snapshots[index - 1].ir);
@@ -86,6 +86,7 @@ void judgeSeries(DiffResult &result, const Reference &reference, const Series &s
     if (!isAsBefore(index))
       outcomes[index] = judge(reference, snapshots[index], series);
     outcomes[index].outputs.clear();
+    onOutcome(outcomes[index]);
   });
   for (auto [index, snapshot] : llvm::enumerate(snapshots)) {
     StageOutcome &outcome = outcomes[index];

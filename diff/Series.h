@@ -7,7 +7,7 @@ namespace trisect {
 
 /// Adds an outcome for each snapshot to the result, which has that of the reference.
 void judgeSeries(DiffResult &result, const Reference &reference, const Series &series,
-                 unsigned jobs);
+                 unsigned jobs, const std::function<void(const StageOutcome &)> &onOutcome);
 
 /// Says where the snapshot that gave the verdict comes from: the pass, the IR on each side of that,
 /// and, if asked, the first wrong value.

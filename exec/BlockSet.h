@@ -4,12 +4,17 @@
 
 namespace trisect {
 
+/// The most that `sample:` or `cover:` may ask for.
+inline constexpr uint64_t maxChosenBlocks = 1 << 20;
+
 /// Some or all of a grid's blocks, in order of their numbers, which count along x first. Its size
 /// in memory doesn't depend on the grid's.
 class BlockSet {
 public:
   /// All of them.
   explicit BlockSet(Dim3 grid);
+  /// Just one.
+  BlockSet(Dim3 grid, Dim3 block);
   /// Those that the text of `--blocks` names, such as `0,8-15,[3,1],sample:32`. Throws BadInput.
   BlockSet(Dim3 grid, std::string_view choice);
 

@@ -1,5 +1,7 @@
 #include "exec/DeviceMemory.h"
 
+#include "corpus/Unwritten.h"
+
 #include <fmt/core.h>
 
 #include <functional>
@@ -19,6 +21,27 @@ bool ByteSet::overlaps(const ByteSet &other) const {
   return common != 0;
 }
 
+bool ByteSet::isNear(size_t offset, size_t size) const {
+  for (size_t page = offset / pageBytes; page * pageBytes < offset + size; ++page)
+    if (pages[page])
+      return true;
+  return false;
+}
+
+std::vector<ByteRange> ByteSet::cover() const {
+  std::vector<ByteRange> ranges;
+  for (size_t page = 0; page < pages.size(); ++page)
+    if (pages[page])
+      appendRange(ranges, {page * pageBytes, (page + 1) * pageBytes});
+  return ranges;
+}
+
+bool ByteSet::operator==(const ByteSet &other) const {
+  return std::ranges::equal(pages, other.pages, [](const auto &ours, const auto &theirs) {
+    return ours && theirs ? *ours == *theirs : !ours && !theirs;
+  });
+}
+
 void ByteSet::take(ByteSet &other) {
   for (size_t page = 0; page < pages.size(); ++page) {
     std::unique_ptr<Page> theirs = std::move(other.pages[page]);
@@ -29,8 +52,11 @@ void ByteSet::take(ByteSet &other) {
   }
 }
 
-Array &DeviceMemory::Buffer::edit() {
-  std::call_once(*copying, [&] { copy = std::make_shared<Array>(*initial); });
+Array &DeviceMemory::Buffer::edit(bool mayBeSparse) {
+  std::call_once(*copying, [&] {
+    copy = std::make_shared<Array>(initial->type, initial->shape,
+                                   mayBeSparse ? initial->bytes.sparseCopy() : initial->bytes);
+  });
   return *copy;
 }
 
@@ -42,6 +68,7 @@ uint64_t DeviceMemory::add(std::string name, SharedArray initial, bool isScratch
 void DeviceMemory::reset() {
   for (Buffer &buffer : buffers)
     buffer = {buffer.name, buffer.initial, buffer.isScratch};
+  lastWriter.reset();
 }
 
 const DeviceMemory::Buffer *DeviceMemory::find(std::string_view name) const {
@@ -81,6 +108,8 @@ bool MemoryPort::publish() {
     buffer.read.take(view.reads);
     buffer.written.take(view.writes);
   }
+  if (lastWriter)
+    memory.lastWriter = lastWriter;
   return conflict;
 }
 

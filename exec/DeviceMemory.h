@@ -3,6 +3,7 @@
 #include "corpus/Case.h"
 
 #include <mutex>
+#include <utility>
 
 namespace trisect {
 
@@ -26,6 +27,12 @@ public:
   }
   bool empty() const;
   bool overlaps(const ByteSet &other) const;
+  /// Whether it may have any of these bytes.
+  bool isNear(size_t offset, size_t size) const;
+  /// Ranges, in order, that hold all its bytes and not many others. The last may pass the buffer's
+  /// end.
+  std::vector<ByteRange> cover() const;
+  bool operator==(const ByteSet &other) const;
   /// Moves the other's bytes into this.
   void take(ByteSet &other);
 
@@ -56,8 +63,8 @@ public:
 
     const Array &contents() const { return copy ? *copy : *initial; }
     SharedArray sharedContents() const { return copy ? copy : initial; }
-    /// The contents, to be changed. Any thread may ask.
-    Array &edit();
+    /// The contents, to be changed. Any thread may ask. If they may be sparse, see Bytes.
+    Array &edit(bool mayBeSparse = false);
 
     /// Made at the first write.
     std::shared_ptr<Array> copy;
@@ -95,6 +102,14 @@ public:
   std::string elementAt(uint64_t address) const;
 
   std::vector<Buffer> buffers;
+
+  /// Whether only some of the grid's blocks run, which may touch little of each buffer.
+  bool isPartial = false;
+  /// Whether the last run's blocks communicate, or were seen to touch each other's bytes.
+  bool blocksMayMeet = false;
+  /// A byte, or 0 for none; and the block that wrote it last.
+  uint64_t watchedAddress = 0;
+  std::optional<Dim3> lastWriter;
 };
 
 /// One thread's way into device memory. It notes each byte that it touches. It need not see what
@@ -117,12 +132,21 @@ public:
     View *view = viewOf(at, size);
     if (!view)
       return nullptr;
-    if (!view->writable) [[unlikely]]
-      view->bytes = view->writable = memory.buffers[at.buffer].edit().bytes.data();
+    if (!view->writable) [[unlikely]] {
+      view->writable = &memory.buffers[at.buffer].edit(memory.isPartial).bytes;
+      view->bytes = view->writable->data();
+    }
+    view->writable->reach(at.offset, size);
     view->writes.insert(at.offset, size);
-    return view->writable + at.offset;
+    wroteWatched |= memory.watchedAddress - address < size;
+    return view->writable->data() + at.offset;
   }
 
+  /// Says which block has made the writes since the last call.
+  void creditWrites(Dim3 block) {
+    if (std::exchange(wroteWatched, false))
+      lastWriter = block;
+  }
   /// Moves what was touched to the buffers' own sets. Returns whether a byte was shared with a port
   /// that did so earlier, and written by either.
   bool publish();
@@ -134,7 +158,7 @@ private:
     const std::byte *bytes;
     size_t size;
     ByteSet reads{size}, writes{size};
-    std::byte *writable = nullptr;
+    Bytes *writable = nullptr;
   };
 
   View *viewOf(DeviceMemory::Location at, size_t size) {
@@ -145,6 +169,8 @@ private:
   }
 
   std::vector<View> views;
+  bool wroteWatched = false;
+  std::optional<Dim3> lastWriter;
 };
 
 } // namespace trisect

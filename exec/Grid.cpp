@@ -3,6 +3,8 @@
 #include "support/Limits.h"
 #include "support/Parallel.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <list>
 #include <numeric>
 
@@ -43,7 +45,8 @@ private:
   uint64_t stride;
 };
 
-bool resume(BlockRunner &runner, Dim3 block) {
+bool resume(BlockRunner &runner, Dim3 block, MemoryPort &port) {
+  auto credit = llvm::scope_exit([&] { port.creditWrites(block); });
   try {
     return runner.resume();
   } catch (Fault &fault) {
@@ -53,7 +56,8 @@ bool resume(BlockRunner &runner, Dim3 block) {
 }
 
 /// Starts a block whenever those already started have ended or are polling.
-void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &port) {
+void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &port,
+               const RunOptions &options) {
   struct Resident {
     Dim3 block;
     std::unique_ptr<BlockRunner> runner;
@@ -63,6 +67,8 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
   bool communicates = program.communicates();
   for (uint64_t next = 0; next < blocks.size() || !residents.empty();) {
     if (next < blocks.size() && residents.size() < maxResidentBlocks) {
+      if (options.onProgress)
+        options.onProgress(next, blocks.size());
       if (idle.empty())
         idle.push_back({{}, program.makeRunner(port)});
       residents.splice(residents.end(), idle, idle.begin());
@@ -84,7 +90,7 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
     bool isStuck = ++idleRounds > std::max(roundsWhenStuck, pollsWhenStuck / residents.size());
     for (auto resident = residents.begin(); resident != residents.end();) {
       auto current = resident++;
-      if (resume(*current->runner, current->block)) {
+      if (resume(*current->runner, current->block, port)) {
         idle.splice(idle.end(), residents, current);
         idleRounds = 0;
       }
@@ -94,7 +100,8 @@ void takeTurns(GridProgram &program, const BlockSequence &blocks, MemoryPort &po
   }
 }
 
-void spread(GridProgram &program, const BlockSequence &blocks, std::vector<MemoryPort> &ports) {
+void spread(GridProgram &program, const BlockSequence &blocks, std::vector<MemoryPort> &ports,
+            const RunOptions &options) {
   std::vector<std::unique_ptr<BlockRunner>> runners(ports.size());
   uint64_t atOnce =
       std::clamp<uint64_t>(blocks.size() / ports.size() / leastSharesOfAThread, 1, maxBlocksAtOnce);
@@ -102,9 +109,11 @@ void spread(GridProgram &program, const BlockSequence &blocks, std::vector<Memor
     if (!runners[worker])
       runners[worker] = program.makeRunner(ports[worker]);
     for (uint64_t at = share * atOnce; at < std::min((share + 1) * atOnce, blocks.size()); ++at) {
+      if (options.onProgress)
+        options.onProgress(at, blocks.size());
       Dim3 block = blocks[at];
       runners[worker]->start(block);
-      while (!resume(*runners[worker], block)) {
+      while (!resume(*runners[worker], block, ports[worker])) {
       }
     }
   });
@@ -119,6 +128,8 @@ std::optional<Fault> runGrid(GridProgram &program, Dim3 grid, DeviceMemory &memo
   if (blocks.size() > maxBlocks)
     throw Unsupported({}, pastLimit("a grid this large", maxBlocks, "blocks"));
   size_t threads = program.communicates() ? 1 : std::min<uint64_t>(options.jobs, blocks.size());
+  memory.isPartial = !blocks.isWholeGrid();
+  memory.blocksMayMeet = program.communicates();
   std::vector<MemoryPort> ports;
   while (ports.size() < std::max<size_t>(threads, 1))
     ports.emplace_back(memory);
@@ -126,9 +137,9 @@ std::optional<Fault> runGrid(GridProgram &program, Dim3 grid, DeviceMemory &memo
   std::optional<Fault> fault;
   try {
     if (ports.size() == 1)
-      takeTurns(program, blocks, ports.front());
+      takeTurns(program, blocks, ports.front(), options);
     else
-      spread(program, blocks, ports);
+      spread(program, blocks, ports, options);
   } catch (Fault &thrown) {
     fault = std::move(thrown);
   }
@@ -142,7 +153,9 @@ std::optional<Fault> runGrid(GridProgram &program, Dim3 grid, DeviceMemory &memo
   program.restart();
   RunOptions serial = options;
   serial.jobs = 1;
-  return runGrid(program, grid, memory, serial);
+  fault = runGrid(program, grid, memory, serial);
+  memory.blocksMayMeet = true;
+  return fault;
 }
 
 std::string describe(Dim3 block, std::optional<unsigned> thread, std::optional<unsigned> cta) {

@@ -40,6 +40,9 @@ struct RunOptions {
   /// The blocks to run, which must outlive the run. Null for the whole grid.
   const BlockSet *blocks = nullptr;
   RaceOptions races;
+  /// If set, it is told before each block how many have started, and how many there are. Any thread
+  /// may call it, and it may throw to end the run.
+  std::function<void(uint64_t, uint64_t)> onProgress;
 };
 
 /// The state of one block, used again for block after block.

@@ -142,7 +142,7 @@ LoadedCase loadPair(const fs::path &before, const fs::path &after, LaunchChoices
   return loadFiles(before, {before, after}, choices, {});
 }
 
-LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices, unsigned jobs) {
+LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices) {
   std::error_code error;
   bool isFolder = fs::is_directory(path, error);
   if (error)
@@ -160,7 +160,7 @@ LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices, unsigned
   loaded.kase = readCase(isFolder                 ? path
                          : path.has_parent_path() ? path.parent_path()
                                                   : ".",
-                         jobs, &sources);
+                         &sources);
   loaded.kase.targetModel();
   loaded.kase.maskedLoadsGiveZero |= choices.maskedLoadsGiveZero;
   for (const auto &[name, meaning] : choices.ownOps)

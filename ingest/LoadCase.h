@@ -8,7 +8,7 @@ namespace trisect {
 
 /// Reads a case's folder, or makes a launch for a file of IR or a folder from Triton's cache or
 /// dump. Throws BadInput, and Unsupported if the IR can't be read far enough to make a launch.
-LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices = {}, unsigned jobs = 1);
+LoadedCase loadCase(const fs::path &path, const LaunchChoices &choices = {});
 
 /// Two files of IR, of which the second is a series of one.
 LoadedCase loadPair(const fs::path &before, const fs::path &after, LaunchChoices choices);

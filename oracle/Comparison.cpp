@@ -4,6 +4,8 @@
 #include "oracle/Judged.h"
 #include "oracle/Sets.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <cstring>
 #include <numeric>
 
@@ -15,10 +17,11 @@ using tile::Element;
 
 constexpr size_t elementsKept = 8;
 
-/// The elements for which `isWrong` holds. It is not asked of a chunk for which
+/// The elements of the stretches for which `isWrong` holds. It is not asked of a chunk for which
 /// `isAllRight(first, count)` holds.
-WrongBuffer findWrong(const LegalBuffer &legal, unsigned jobs, const auto &isAllRight,
-                      const auto &isWrong, const auto &describeGot, const auto &describeExpected) {
+WrongBuffer findWrong(const LegalBuffer &legal, const Stretches &stretches, unsigned jobs,
+                      const auto &isAllRight, const auto &isWrong, const auto &describeGot,
+                      const auto &describeExpected) {
   struct Part {
     size_t wrong;
     std::vector<size_t> firstFew;
@@ -30,7 +33,7 @@ WrongBuffer findWrong(const LegalBuffer &legal, unsigned jobs, const auto &isAll
           part.firstFew.push_back(index);
   };
   WrongBuffer buffer{legal.name, 0, legal.values.size()};
-  for (const Part &part : mapChunks<Part>(buffer.size, jobs, search)) {
+  for (const Part &part : mapChunks<Part>(stretches, jobs, search)) {
     buffer.wrong += part.wrong;
     for (size_t index : part.firstFew)
       if (buffer.elements.size() < elementsKept)
@@ -148,25 +151,29 @@ TRISECT_INLINE void addErrors(Errors &errors, const double *got, const double *i
       errors.bits += std::log2(1 + std::max(error, 0.0));
 }
 
+Errors errorsOf(const LegalBuffer &legal, const Array &got, unsigned jobs) {
+  Errors all;
+  if (!legal.bounds || !isFloat(got.type))
+    return all;
+  auto measure = [&](Errors &errors, size_t first, size_t count) {
+    if (!legal.bounds->anyWritten(first, count))
+      return;
+    Chunk numbers, ideals;
+    tile::decodeNumbers(got.type, &got.bytes[first * byteSize(got.type)], numbers.data(), count);
+    legal.bounds->readIdeals(legal.values, first, count, ideals);
+    std::array<uint8_t, tile::chunkSize> measurable;
+    readMeasurable(legal, first, count, measurable.data());
+    vectorised<addErrors>()(errors, numbers.data(), ideals.data(), measurable.data(),
+                            formatOf(got.type), legal.typical, first, count);
+  };
+  for (const Errors &part : mapChunks<Errors>(stretchesOf(legal), jobs, measure))
+    all.add(part);
+  return all;
+}
+
 class ErrorTally {
 public:
-  void add(const LegalBuffer &legal, const Array &got, unsigned jobs) {
-    if (!legal.bounds || !isFloat(got.type))
-      return;
-    auto measure = [&](Errors &errors, size_t first, size_t count) {
-      if (!legal.bounds->anyWritten(first, count))
-        return;
-      Chunk numbers, ideals;
-      tile::decodeNumbers(got.type, &got.bytes[first * byteSize(got.type)], numbers.data(), count);
-      legal.bounds->readIdeals(legal.values, first, count, ideals);
-      std::array<uint8_t, tile::chunkSize> measurable;
-      readMeasurable(legal, first, count, measurable.data());
-      vectorised<addErrors>()(errors, numbers.data(), ideals.data(), measurable.data(),
-                              formatOf(got.type), legal.typical, first, count);
-    };
-    Errors own;
-    for (const Errors &part : mapChunks<Errors>(got.size(), jobs, measure))
-      own.add(part);
+  void add(const LegalBuffer &legal, const Errors &own) {
     if (own.count > 0)
       buffers.push_back(own.accuracyIn(legal.name));
     all.add(own);
@@ -207,11 +214,26 @@ bool reaches(const Element &element, ScalarType type, long double expected, long
          (low < 0 && isNear(wrap + low, wrap + std::min<int64_t>(high, -1)));
 }
 
-WrongBuffer findIllegal(const LegalBuffer &buffer, Stage stage, const Array &got, unsigned jobs) {
+/// Where a stage may have left other bytes than the reference, and the reference speaks for it.
+Stretches stretchesToCompare(const LegalBuffer &buffer, Stage stage, const DeviceMemory *memory) {
+  const ByteSet *written = memory ? &memory->find(buffer.name)->written : nullptr;
+  size_t size = byteSize(buffer.values.type);
+  return stretchesOf(buffer, [&](Stretch stretch) {
+    return written ? written->isNear(stretch.first * size, stretch.count * size)
+                   : !buffer.isPartial || stage != Stage::Gpu;
+  });
+}
+
+Stretches stretchesToExpect(const LegalBuffer &buffer) {
+  return stretchesOf(buffer, [&](Stretch) { return !buffer.isPartial; });
+}
+
+WrongBuffer findIllegal(const LegalBuffer &buffer, const Stretches &stretches, Stage stage,
+                        const Array &got, unsigned jobs) {
   std::vector<size_t> strays = findStrays(buffer, got);
   auto isStray = [&](size_t index) { return std::ranges::binary_search(strays, index); };
   return findWrong(
-      buffer, jobs,
+      buffer, stretches, jobs,
       [&](size_t first, size_t count) {
         return strays.empty() && isSurelyLegal(buffer, got, first, count);
       },
@@ -235,7 +257,7 @@ void findMissed(StageOutcome &outcome, const LegalBuffer &buffer, const SharedAr
     return;
   const Array &expected = *expect->buffers.at(buffer.name);
   WrongBuffer missed = findWrong(
-      buffer, jobs,
+      buffer, stretchesToExpect(buffer), jobs,
       [&](size_t first, size_t count) { return hasSameBits(*got, expected, first, count); },
       [&](size_t index) { return misses(buffer, *expect, index, got.get()); },
       [&](size_t index) { return formatScalar(got->type, got->bitsAt(index)); },
@@ -279,40 +301,93 @@ bool misses(const LegalBuffer &buffer, const Expectation &expect, size_t index, 
   return !reaches(element, buffer.values.type, value, tolerance);
 }
 
-StageOutcome compareOutputs(const LegalOutputs &legal, Stage stage, const NamedArrays &buffers,
-                            const std::optional<Expectation> &expect) {
+/// Stages mostly leave the same bits as an earlier one. For a large buffer, this keeps the errors
+/// of the reference's own values, and of the latest other ones that were all legal.
+class OutputComparer::Memo {
+public:
+  /// Returns the errors of `got`, which `judge` finds unless they are known. It says too whether
+  /// all its values are legal.
+  Errors recall(const LegalBuffer &buffer, const Stretches &stretches, const SharedArray &got,
+                unsigned jobs, const std::function<std::pair<Errors, bool>()> &judge) {
+    if (stretches.size() < 2)
+      return judge().first;
+    // A stage that waits here will mostly find its answer.
+    std::lock_guard lock(mutex);
+    for (const Entry &entry : entries)
+      if (entry.array && areSame(*entry.array, *got, stretches, jobs))
+        return entry.errors;
+    auto [errors, isLegal] = judge();
+    if (isLegal)
+      entries[got != buffer.computed] = {got, errors};
+    return errors;
+  }
+
+private:
+  struct Entry {
+    SharedArray array;
+    Errors errors;
+  };
+
+  static bool areSame(const Array &a, const Array &b, const Stretches &stretches, unsigned jobs) {
+    std::atomic<bool> differs = false;
+    parallelFor(&a == &b ? 0 : stretches.size(), jobs, [&](size_t index, unsigned) {
+      if (!differs && !hasSameBits(a, b, stretches[index].first, stretches[index].count))
+        differs = true;
+    });
+    return !differs;
+  }
+
+  std::mutex mutex;
+  std::array<Entry, 2> entries;
+};
+
+OutputComparer::OutputComparer(const LegalOutputs &legal, const std::optional<Expectation> &expect)
+    : legal(legal), expect(expect), memos(std::make_unique<Memo[]>(legal.buffers.size())) {}
+
+OutputComparer::~OutputComparer() = default;
+
+StageOutcome OutputComparer::compare(Stage stage, const NamedArrays &buffers,
+                                     const DeviceMemory *memory) {
   StageOutcome outcome{stage};
   ErrorTally errors;
-  for (const LegalBuffer &buffer : legal.buffers) {
+  for (auto [index, buffer] : llvm::enumerate(legal.buffers)) {
     auto given = buffers.find(buffer.name);
     const SharedArray &got = given == buffers.end() ? buffer.initial : given->second;
-    if (legal.hasIdeals)
-      errors.add(buffer, *got, legal.jobs);
     outcome.outputs[buffer.name] = got;
     findMissed(outcome, buffer, got, expect, legal.jobs);
-    if (got == buffer.computed)
-      continue;
-    WrongBuffer wrong = findIllegal(buffer, stage, *got, legal.jobs);
-    wrong.contents = got;
-    addWrong(outcome, std::move(wrong));
+    Stretches stretches = stretchesToCompare(buffer, stage, memory);
+    auto judge = [&] {
+      WrongBuffer wrong;
+      if (got != buffer.computed)
+        wrong = findIllegal(buffer, stretches, stage, *got, legal.jobs);
+      wrong.contents = got;
+      // Where only some blocks ran, the GPU is held to less than the other stages.
+      bool isLegal = wrong.wrong == 0 && stage != Stage::Gpu;
+      addWrong(outcome, std::move(wrong));
+      return std::pair(legal.hasIdeals ? errorsOf(buffer, *got, legal.jobs) : Errors(), isLegal);
+    };
+    errors.add(buffer, memos[index].recall(buffer, stretches, got, legal.jobs, judge));
   }
   outcome.accuracy = errors.accuracy();
   return outcome;
 }
 
-StageOutcome compareWithExpected(const LegalOutputs &legal, Stage stage,
-                                 const std::optional<Expectation> &expect) {
+StageOutcome OutputComparer::compareWithExpected(Stage stage) {
   StageOutcome outcome{stage};
   ErrorTally errors;
-  for (const LegalBuffer &buffer : legal.buffers) {
-    if (legal.hasIdeals)
-      errors.add(buffer, buffer.values, legal.jobs);
+  for (auto [index, buffer] : llvm::enumerate(legal.buffers)) {
+    auto measure = [&] {
+      return std::pair(legal.hasIdeals ? errorsOf(buffer, buffer.values, legal.jobs) : Errors(),
+                       true);
+    };
+    errors.add(buffer, memos[index].recall(buffer, stretchesOf(buffer), buffer.computed, legal.jobs,
+                                           measure));
     if (!expect || !expect->buffers.contains(buffer.name))
       continue;
     findMissed(outcome, buffer, buffer.computed, expect, legal.jobs);
     const Array &expected = *expect->buffers.at(buffer.name);
     WrongBuffer wrong = findWrong(
-        buffer, legal.jobs,
+        buffer, stretchesToExpect(buffer), legal.jobs,
         [&](size_t first, size_t count) {
           return hasSameBits(buffer.values, expected, first, count);
         },

@@ -17,14 +17,28 @@ inline constexpr std::string_view strayExpectation = "a value of its set that no
 bool misses(const LegalBuffer &buffer, const Expectation &expect, size_t index,
             const Array *got = nullptr);
 
-/// Buffers that are left out count as unchanged. What misses `expect` is only noted.
-StageOutcome compareOutputs(const LegalOutputs &legal, Stage stage, const NamedArrays &buffers,
-                            const std::optional<Expectation> &expect);
+/// Many threads may use one at once.
+class OutputComparer {
+public:
+  /// Both must outlive it.
+  OutputComparer(const LegalOutputs &legal, const std::optional<Expectation> &expect);
+  ~OutputComparer();
 
-/// The reference's own outcome: it diverges where its range, widened by the tolerance, misses the
-/// expected value.
-StageOutcome compareWithExpected(const LegalOutputs &legal, Stage stage,
-                                 const std::optional<Expectation> &expect);
+  /// The reference's own outcome: it diverges where its range, widened by the tolerance, misses the
+  /// expected value.
+  StageOutcome compareWithExpected(Stage stage);
+  /// Buffers that are left out count as unchanged. What misses `expect` is only noted. `memory`, if
+  /// not null, is that of the run, and says where it has written.
+  StageOutcome compare(Stage stage, const NamedArrays &buffers, const DeviceMemory *memory);
+
+private:
+  class Memo;
+
+  const LegalOutputs &legal;
+  const std::optional<Expectation> &expect;
+  /// One for each buffer.
+  std::unique_ptr<Memo[]> memos;
+};
 
 /// An outcome that agrees, but whose own values miss `expect`, is made to diverge.
 StageOutcome heldToExpect(StageOutcome outcome);

@@ -38,8 +38,8 @@ NamedArrays withOwnGarbage(NamedArrays second, const NamedArrays &first, const C
   for (const Argument *argument : kase.passedArguments()) {
     if (argument->unwritten.empty())
       continue;
-    const std::vector<std::byte> &garbage = argument->data->bytes;
-    const std::vector<std::byte> &afterFirst = first.at(argument->name)->bytes;
+    const Bytes &garbage = argument->data->bytes;
+    const Bytes &afterFirst = first.at(argument->name)->bytes;
     auto restored = std::make_shared<Array>(*second.at(argument->name));
     for (ByteRange range : argument->unwritten)
       for (uint64_t at = range.begin; at < range.end; ++at)

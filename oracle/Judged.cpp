@@ -1,5 +1,6 @@
 #include "oracle/Judged.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace trisect {
@@ -13,35 +14,83 @@ constexpr double widestJudged = 1.0 / 32;
 /// In a range wider than this, a value may be far from fp64's for other reasons than rounding.
 constexpr double widestMeasured = 1.0 / 2;
 
-constexpr unsigned digitBits = 11;
-using Histogram = std::array<uint32_t, 1 << digitBits>;
+/// The magnitudes of a buffer's written elements, less those that are zero or not finite. A float's
+/// magnitude is its bits without the sign, which rise as it does.
+class Magnitudes {
+public:
+  explicit Magnitudes(const LegalBuffer &buffer)
+      : buffer(buffer), storage(tile::storageOf(buffer.bounds->type())) {
+    ScalarType type = buffer.values.type;
+    unsigned width = storage.size * 8;
+    sign = isSignedInteger(type) ? uint64_t{1} << (width - 1) : 0;
+    mask = lowBits(width - isFloat(type));
+    largest = isFloat(type) ? formatOf(type).largestBits() : UINT64_MAX;
+  }
 
-/// Counts the elements whose magnitudes start with `prefix`, by their digit from bit `shift` on. A
-/// float's magnitude is its bits without the sign, which rise as it does.
-std::vector<Histogram> countDigits(const LegalBuffer &buffer, unsigned jobs, uint64_t prefix,
-                                   unsigned shift) {
-  ScalarType type = buffer.values.type;
-  tile::Storage storage = tile::storageOf(buffer.bounds->type());
-  unsigned width = storage.size * 8;
-  bool isSigned = isSignedInteger(type);
-  uint64_t mask = lowBits(width - isFloat(type));
-  uint64_t largest = isFloat(type) ? formatOf(type).largestBits() : UINT64_MAX;
-  return mapChunks<Histogram>(
-      buffer.values.size(), jobs, [=, &buffer](Histogram &counts, size_t first, size_t count) {
-        if (!buffer.bounds->anyWritten(first, count))
-          return;
-        std::array<uint64_t, tile::chunkSize> bits;
-        std::array<uint8_t, tile::chunkSize> written;
-        storage.read(&buffer.values.bytes[first * storage.size], bits.data(), count);
-        buffer.bounds->readWritten(first, count, written.data());
-        for (size_t i = 0; isSigned && i < count; ++i)
-          bits[i] = signExtend(bits[i], width) < 0 ? -bits[i] : bits[i];
-        for (size_t i = 0; i < count; ++i) {
-          uint64_t size = bits[i] & mask, digit = (size >> shift) - (prefix << digitBits);
-          counts[digit % counts.size()] +=
-              written[i] & (size - 1 < largest) & (digit < counts.size());
-        }
-      });
+  /// Calls `visit(magnitude)` for those of a stretch that are from `least` to `most`.
+  void forEach(Stretch stretch, uint64_t least, uint64_t most, auto visit) const {
+    static const auto keep = vectorised<keepBetween>();
+    for (size_t done = 0; done < stretch.count; done += tile::chunkSize) {
+      size_t first = stretch.first + done, count = std::min(tile::chunkSize, stretch.count - done);
+      std::array<uint64_t, tile::chunkSize> bits;
+      std::array<uint8_t, tile::chunkSize> marks{};
+      storage.read(&buffer.values.bytes[first * storage.size], bits.data(), count);
+      buffer.bounds->readWritten(first, count, marks.data());
+      keep(bits.data(), marks.data(), count, sign, mask, std::max<uint64_t>(least, 1),
+           std::min(most, largest));
+      for (size_t group = 0; group < count; group += 8) {
+        uint64_t kept;
+        std::memcpy(&kept, &marks[group], sizeof kept);
+        for (; kept; kept &= kept - 1)
+          visit(bits[group + std::countr_zero(kept) / 8]);
+      }
+    }
+  }
+
+private:
+  TRISECT_INLINE static void keepBetween(uint64_t *__restrict bits, uint8_t *__restrict marks,
+                                         size_t count, uint64_t sign, uint64_t mask, uint64_t least,
+                                         uint64_t most) {
+    for (size_t i = 0; i < count; ++i) {
+      bits[i] = (bits[i] & sign ? -bits[i] : bits[i]) & mask;
+      marks[i] &= bits[i] - least <= most - least;
+    }
+  }
+
+  const LegalBuffer &buffer;
+  tile::Storage storage;
+  uint64_t sign, mask, largest;
+};
+
+/// It finds the median digit by digit, which takes no copy of the buffer. 0 if there is none.
+uint64_t medianMagnitude(const LegalBuffer &buffer, unsigned jobs) {
+  Magnitudes magnitudes(buffer);
+  Stretches stretches = stretchesOf(buffer);
+  // Long digits take fewer passes, but their counts take longer to add up.
+  unsigned digitBits = stretches.size() > 4 ? 16 : 8;
+  unsigned width = byteSize(buffer.values.type) * 8;
+  uint64_t median = 0;
+  std::optional<size_t> rank;
+  for (int shift = (width - 1) / digitBits * digitBits; shift >= 0; shift -= digitBits) {
+    std::vector<std::vector<size_t>> ofWorker(jobs);
+    parallelFor(stretches.size(), jobs, [&](size_t index, unsigned worker) {
+      ofWorker[worker].resize(1 << digitBits);
+      magnitudes.forEach(stretches[index], median, median | lowBits(shift + digitBits),
+                         [shift, median, counts = ofWorker[worker].data()](uint64_t magnitude) {
+                           ++counts[(magnitude - median) >> shift];
+                         });
+    });
+    std::vector<size_t> counts(1 << digitBits);
+    for (const std::vector<size_t> &part : ofWorker)
+      std::ranges::transform(counts, part, counts.begin(), std::plus());
+    size_t total = std::reduce(counts.begin(), counts.end()), digit = 0;
+    if (total == 0)
+      return 0;
+    for (rank = rank.value_or(total / 2); *rank >= counts[digit]; ++digit)
+      *rank -= counts[digit];
+    median |= digit << shift;
+  }
+  return median;
 }
 
 bool isNarrow(tile::IntegerRange range, ScalarType type, double typical) {
@@ -151,7 +200,7 @@ void findJudged(LegalBuffer &buffer, unsigned jobs) {
     judgeChunk(buffer, first, count, part);
   };
   Tightness &whole = buffer.tightness;
-  for (const Tightness &part : mapChunks<Tightness>(size, jobs, judge)) {
+  for (const Tightness &part : mapChunks<Tightness>(stretchesOf(buffer), jobs, judge)) {
     whole.written += part.written;
     whole.judged += part.judged;
     whole.bounded += part.bounded;
@@ -166,23 +215,9 @@ void findJudged(LegalBuffer &buffer, unsigned jobs) {
 
 } // namespace
 
-// It finds the median digit by digit, which takes no copy of the buffer.
 double typicalMagnitude(const LegalBuffer &buffer, unsigned jobs) {
   ScalarType type = buffer.values.type;
-  uint64_t median = 0;
-  std::optional<size_t> rank;
-  for (int shift = (byteSize(type) * 8 - 1) / digitBits * digitBits; shift >= 0;
-       shift -= digitBits) {
-    std::array<size_t, 1 << digitBits> counts{};
-    for (const Histogram &part : countDigits(buffer, jobs, median, shift))
-      std::ranges::transform(counts, part, counts.begin(), std::plus());
-    size_t total = std::reduce(counts.begin(), counts.end()), digit = 0;
-    if (total == 0)
-      return 0;
-    for (rank = rank.value_or(total / 2); *rank >= counts[digit]; ++digit)
-      *rank -= counts[digit];
-    median = median << digitBits | digit;
-  }
+  uint64_t median = medianMagnitude(buffer, std::max(jobs, 1U));
   return isFloat(type) ? formatOf(type).decode(median) : static_cast<double>(median);
 }
 

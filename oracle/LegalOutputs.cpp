@@ -17,14 +17,14 @@ using tile::Element;
 
 tile::BufferBounds &boundsOf(LegalBuffer &buffer) {
   if (!buffer.bounds)
-    buffer.bounds = std::make_unique<tile::BufferBounds>(buffer.values.type, buffer.values.size());
+    buffer.bounds = std::make_unique<tile::BufferBounds>(buffer.values.type, buffer.values.size(),
+                                                         buffer.isPartial);
   return *buffer.bounds;
 }
 
 void unboundWritten(LegalBuffer &buffer) {
-  for (size_t index = 0; index < buffer.values.size(); ++index)
-    if (buffer.isWritten(index))
-      buffer.bounds->set(index, buffer.at(index).anything());
+  buffer.bounds->forEachWritten(
+      [&](size_t index) { buffer.bounds->set(index, buffer.at(index).anything()); });
 }
 
 /// What it means for two legal runs to have no value in common for an element.
@@ -43,14 +43,19 @@ void merge(LegalBuffer &buffer, const LegalBuffer &other, Disagreement disagreem
     return;
   keepSetsMetBy(buffer, other);
   bool disagrees = false, writesElsewhere = false;
-  for (size_t index = 0; index < buffer.values.size(); ++index) {
-    if (!buffer.isWritten(index) && !other.isWritten(index))
-      continue;
-    writesElsewhere |= buffer.isWritten(index) != other.isWritten(index);
-    Element ours = buffer.at(index), theirs = other.at(index);
-    bool isFree = disagreement != Disagreement::Hull && !ours.overlaps(theirs);
-    disagrees |= isFree;
-    boundsOf(buffer).set(index, isFree ? ours.anything() : ours.joinedWith(theirs));
+  auto isInOther = [&](Stretch stretch) {
+    return other.bounds && other.bounds->isTouched(stretch.first);
+  };
+  for (auto [first, count] : stretchesOf(buffer, isInOther)) {
+    for (size_t index = first; index < first + count; ++index) {
+      if (!buffer.isWritten(index) && !other.isWritten(index))
+        continue;
+      writesElsewhere |= buffer.isWritten(index) != other.isWritten(index);
+      Element ours = buffer.at(index), theirs = other.at(index);
+      bool isFree = disagreement != Disagreement::Hull && !ours.overlaps(theirs);
+      disagrees |= isFree;
+      boundsOf(buffer).set(index, isFree ? ours.anything() : ours.joinedWith(theirs));
+    }
   }
   buffer.mayChangeAnywhere |= writesElsewhere && disagreement != Disagreement::Hull;
   buffer.dependsOnOrder |= disagrees;
@@ -132,6 +137,17 @@ bool LegalBuffer::admits(size_t index, uint64_t bits) const {
   if (bits == values.bitsAt(index))
     return true;
   return isWritten(index) ? at(index).admits(bits) : mayChangeAnywhere;
+}
+
+Stretches stretchesOf(const LegalBuffer &buffer, const std::function<bool(Stretch)> &alsoWanted) {
+  constexpr size_t length = tile::BufferBounds::stretchSize;
+  Stretches stretches;
+  for (size_t first = 0, size = buffer.values.size(); first < size; first += length) {
+    Stretch stretch{first, std::min(length, size - first)};
+    if ((buffer.bounds && buffer.bounds->isTouched(first)) || (alsoWanted && alsoWanted(stretch)))
+      stretches.push_back(stretch);
+  }
+  return stretches;
 }
 
 std::optional<Fault> findLegalOutputs(const Case &kase, Stage stage, const RunOptions &options,

@@ -62,15 +62,25 @@ struct LegalOutputs {
   std::optional<Fault> falseHint;
 };
 
-/// Calls `visit(part, first, count)` for each chunk of a buffer of that size, on several threads,
-/// and returns the parts in order. Each part has a fixed stretch of chunks, whatever the threads.
-template <typename Part> std::vector<Part> mapChunks(size_t size, unsigned jobs, auto visit) {
-  constexpr size_t stretch = 512 * tile::chunkSize;
-  std::vector<Part> parts((size + stretch - 1) / stretch);
+/// Some neighbouring elements of a buffer.
+struct Stretch {
+  size_t first, count;
+};
+using Stretches = std::vector<Stretch>;
+
+/// The stretches of the buffer in which the reference has written, and those that are `alsoWanted`.
+Stretches stretchesOf(const LegalBuffer &buffer,
+                      const std::function<bool(Stretch)> &alsoWanted = nullptr);
+
+/// Calls `visit(part, first, count)` for each chunk of the stretches, on several threads, and
+/// returns a part for each stretch, in order.
+template <typename Part>
+std::vector<Part> mapChunks(const Stretches &stretches, unsigned jobs, auto visit) {
+  std::vector<Part> parts(stretches.size());
   parallelFor(parts.size(), jobs, [&](size_t index, unsigned) {
     Part part{};
-    size_t end = std::min(size, (index + 1) * stretch);
-    for (size_t first = index * stretch; first < end; first += tile::chunkSize)
+    size_t end = stretches[index].first + stretches[index].count;
+    for (size_t first = stretches[index].first; first < end; first += tile::chunkSize)
       visit(part, first, std::min(tile::chunkSize, end - first));
     parts[index] = std::move(part);
   });

@@ -35,48 +35,68 @@ constexpr std::array<Recipe, NarrowData::recipeCount> recipes{
 /// sparse: each of its zeros would hide many elements of the output.
 constexpr size_t smallBuffer = 16;
 
-bool hasPositive(const Array &array) {
-  for (size_t index = 0; index < array.size(); ++index)
-    if (formatOf(array.type).decode(array.bitsAt(index)) > 0)
-      return true;
-  return false;
+/// Calls `visit(index, value)` for the elements in those ranges of bytes.
+void forEachValue(const Array &array, const std::vector<ByteRange> &ranges, auto visit) {
+  size_t size = byteSize(array.type);
+  tile::Chunk values;
+  for (ByteRange range : ranges) {
+    size_t end = std::min(range.end / size, array.size());
+    for (size_t first = range.begin / size; first < end; first += values.size()) {
+      size_t count = std::min(values.size(), end - first);
+      tile::decodeNumbers(array.type, &array.bytes[first * size], values.data(), count);
+      for (size_t i = 0; i < count; ++i)
+        visit(first + i, values[i]);
+    }
+  }
+}
+
+bool hasPositive(const Array &array, const std::vector<ByteRange> &ranges) {
+  bool found = false;
+  forEachValue(array, ranges, [&](size_t, double value) { found |= value > 0; });
+  return found;
 }
 
 /// A power of two near the geometric mean of the finite values that are not zero.
-double unitOf(const Array &array) {
-  const FloatFormat &format = formatOf(array.type);
+double unitOf(const Array &array, const std::vector<ByteRange> &ranges) {
   double exponents = 0;
   size_t count = 0;
-  for (size_t index = 0; index < array.size(); ++index) {
-    double value = format.decode(array.bitsAt(index));
+  forEachValue(array, ranges, [&](size_t, double value) {
     if (value == 0 || !std::isfinite(value))
-      continue;
+      return;
     exponents += std::logb(value);
     ++count;
-  }
+  });
   return count ? std::exp2(std::ceil(exponents / count)) : 1;
 }
 
 /// Signs, zeros and infinities stay, since they often mean something: a variance, padding, a mask.
-SharedArray madeUp(const Array &given, const Recipe &recipe, unsigned seed) {
-  const FloatFormat &format = formatOf(given.type);
-  double unit = recipe.roundsGiven ? unitOf(given) : 1;
-  bool dropsSigns = recipe.dropsSigns && hasPositive(given);
+/// Of a very large buffer, only the parts near `read` change, unless that is null.
+SharedArray madeUp(const Array &given, const ByteSet *read, const Recipe &recipe, unsigned seed) {
+  auto made = std::make_shared<Array>(given.type, given.shape,
+                                      read ? given.bytes.sparseCopy() : given.bytes);
+  std::vector<ByteRange> ranges =
+      made->bytes.isSparse() ? read->cover() : std::vector<ByteRange>{{0, given.bytes.size()}};
+  double unit = recipe.roundsGiven ? unitOf(given, ranges) : 1;
+  bool dropsSigns = recipe.dropsSigns && hasPositive(given, ranges);
+  std::vector<std::array<uint64_t, 2>> bitsOfUnits{{0, 0}};
+  for (unsigned units = 1; units <= recipe.largest; ++units)
+    bitsOfUnits.push_back(
+        {bitsOfValue(given.type, units * unit), bitsOfValue(given.type, units * -unit)});
   std::mt19937 random(seed);
-  auto made = std::make_shared<Array>(given);
-  for (size_t index = 0; index < given.size(); ++index) {
-    double value = format.decode(given.bitsAt(index));
+  size_t size = byteSize(given.type);
+  forEachValue(given, ranges, [&](size_t index, double value) {
     if (value == 0 || std::isinf(value))
-      continue;
+      return;
     if (dropsSigns || std::isnan(value))
       value = unit;
-    double units = 0;
+    unsigned units = 0;
     if (recipe.roundsGiven)
       units = std::clamp<double>(std::round(std::abs(value) / unit), 1, recipe.largest);
-    else if (random() % recipe.sparsity == 0)
-      units = 1 + random() % recipe.largest;
-    made->setBits(index, bitsOfValue(given.type, units ? std::copysign(units * unit, value) : 0));
-  }
+    else if (static_cast<uint32_t>(random()) % recipe.sparsity == 0)
+      units = 1 + static_cast<uint32_t>(random()) % recipe.largest;
+    made->bytes.reach(index * size, size);
+    made->setBits(index, bitsOfUnits[units][value < 0]);
+  });
   return made;
 }
 
@@ -91,10 +111,11 @@ bool hasNewNan(const LegalBuffer &narrow, const LegalBuffer &given) {
   if (!narrow.bounds || !isFloat(narrow.values.type))
     return false;
   const FloatFormat &format = formatOf(narrow.values.type);
-  for (size_t index = 0; index < narrow.values.size(); ++index)
-    if (format.isNan(narrow.values.bitsAt(index)) && !format.isNan(given.values.bitsAt(index)))
-      return true;
-  return false;
+  bool found = false;
+  narrow.bounds->forEachWritten([&](size_t index) {
+    found |= format.isNan(narrow.values.bitsAt(index)) && !format.isNan(given.values.bitsAt(index));
+  });
+  return found;
 }
 
 } // namespace
@@ -111,14 +132,8 @@ std::optional<NarrowData::Footprint> NarrowData::footprintOf(const Case &kase) c
   if (runStage(given.stage(), launch, options))
     return std::nullopt;
   Footprint touched;
-  for (const DeviceMemory::Buffer &buffer : launch.memory.buffers) {
-    auto &[read, written] = touched[buffer.name];
-    size_t step = byteSize(buffer.initial->type);
-    for (size_t offset = 0; offset < buffer.initial->bytes.size(); offset += step) {
-      read.push_back(buffer.read.contains(offset));
-      written.push_back(buffer.written.contains(offset));
-    }
-  }
+  for (DeviceMemory::Buffer &buffer : launch.memory.buffers)
+    touched[buffer.name] = {std::move(buffer.read), std::move(buffer.written)};
   return touched;
 }
 
@@ -130,9 +145,8 @@ std::optional<Case> NarrowData::make(unsigned recipe) const {
   kase.expect.reset();
   std::vector<Argument *> inputs;
   collectFloatBuffers(kase.arguments, inputs);
-  std::erase_if(inputs, [&](const Argument *argument) {
-    return !llvm::is_contained(footprint->at(argument->name)[0], true);
-  });
+  std::erase_if(inputs,
+                [&](const Argument *argument) { return footprint->at(argument->name)[0].empty(); });
   std::vector<SharedArray> others;
   size_t largest = 0;
   for (const Argument *input : inputs)
@@ -141,7 +155,8 @@ std::optional<Case> NarrowData::make(unsigned recipe) const {
     Recipe own = recipes[recipe];
     if (input->data->size() * smallBuffer <= largest)
       own.sparsity = 1;
-    others.push_back(madeUp(*input->data, own, others.size()));
+    const ByteSet *read = given.blocks() ? &footprint->at(input->name)[0] : nullptr;
+    others.push_back(madeUp(*input->data, read, own, others.size()));
   }
 
   auto swapAll = [&] {

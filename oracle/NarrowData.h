@@ -30,8 +30,8 @@ public:
   static std::string_view describe(unsigned recipe);
 
 private:
-  /// For each buffer, whether each element is read, and then whether each is written.
-  using Footprint = std::map<std::string, std::array<std::vector<bool>, 2>>;
+  /// For each buffer, the bytes that are read, and then those that are written.
+  using Footprint = std::map<std::string, std::array<ByteSet, 2>>;
 
   /// Nothing if the launch faults, or runs longer than the given one.
   std::optional<Footprint> footprintOf(const Case &kase) const;

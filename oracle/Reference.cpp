@@ -86,11 +86,13 @@ StageOutcome faulted(const Case &kase, Stage stage, Verdict verdict, const Fault
 Reference::Reference(const Case &kase, unsigned jobs)
     : Reference(kase, earliestStage(kase), jobs) {}
 
-Reference::Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockSet> blocks)
-    : subject(std::move(kase)), jobs(jobs), part(std::move(blocks)) {
+Reference::Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockSet> blocks,
+                     StageProgress onProgress)
+    : subject(std::move(kase)), jobs(jobs), part(std::move(blocks)),
+      onProgress(std::move(onProgress)) {
   auto outputs = std::make_unique<LegalOutputs>();
   try {
-    RunOptions options{.jobs = jobs, .chip = chipFor(subject), .blocks = this->blocks()};
+    RunOptions options = plainOptionsFor(stage);
     options.races.guessesThreads = !hasThreads(subject);
     if (isTileStage(stage))
       races = std::make_unique<RaceBlame>(subject, stage, options);
@@ -114,7 +116,8 @@ Reference::Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockS
     return;
   }
   legal = std::move(outputs);
-  own = compareWithExpected(*legal, stage, subject.expect);
+  comparer = std::make_unique<OutputComparer>(*legal, subject.expect);
+  own = comparer->compareWithExpected(stage);
   own = allowingForOtherBlocks(*this, own);
 }
 
@@ -128,8 +131,15 @@ uint64_t Reference::steps() const { return legal->steps; }
 
 const std::optional<Fault> &Reference::falseHint() const { return legal->falseHint; }
 
-RunOptions Reference::optionsFor(Stage stage) const {
+RunOptions Reference::plainOptionsFor(Stage stage) const {
   RunOptions options{.jobs = jobs, .chip = chipFor(subject), .blocks = blocks()};
+  if (onProgress)
+    options.onProgress = std::bind_front(onProgress, stage);
+  return options;
+}
+
+RunOptions Reference::optionsFor(Stage stage) const {
+  RunOptions options = plainOptionsFor(stage);
   options.races.guessesThreads = false;
   // One op on a tile becomes many instructions, but only a few other ops.
   if (isTileStage(own.stage))
@@ -143,7 +153,7 @@ StageOutcome Reference::judgeRun(const Case &variant, Stage stage,
   Launch launch(variant);
   std::optional<Fault> fault = runStage(stage, launch, options);
   if (!fault) {
-    StageOutcome outcome = judge(stage, takeBuffers(launch));
+    StageOutcome outcome = comparer->compare(stage, takeBuffers(launch), &launch.memory);
     if (outcome.agrees() && isTileStage(own.stage) && readsUnwritten(launch))
       return judgeWithOtherGarbage(*this, stage, options, launch).value_or(outcome);
     return outcome;
@@ -196,7 +206,7 @@ StageOutcome Reference::judge(Stage stage, NamedText text) const {
 }
 
 StageOutcome Reference::judge(Stage stage, const NamedArrays &buffers) const {
-  return compareOutputs(*legal, stage, buffers, subject.expect);
+  return comparer->compare(stage, buffers, nullptr);
 }
 
 } // namespace trisect

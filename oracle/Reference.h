@@ -6,7 +6,11 @@
 namespace trisect {
 
 struct LegalOutputs;
+class OutputComparer;
 class RaceBlame;
+
+/// As `RunOptions::onProgress`, with the stage that runs.
+using StageProgress = std::function<void(Stage, uint64_t, uint64_t)>;
 
 /// The outcome of a stage that the fault has stopped.
 StageOutcome faulted(const Case &kase, Stage stage, Verdict verdict, const Fault &fault);
@@ -19,7 +23,8 @@ public:
   /// don't fit it.
   explicit Reference(const Case &kase, unsigned jobs = 1);
   /// With a later stage in place of the earliest, and perhaps only a part of the grid.
-  Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockSet> blocks = {});
+  Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockSet> blocks = {},
+            StageProgress onProgress = nullptr);
   ~Reference();
 
   const Case &kase() const { return subject; }
@@ -52,13 +57,16 @@ public:
   StageOutcome judge(Stage stage, const NamedArrays &buffers) const;
 
 private:
+  RunOptions plainOptionsFor(Stage stage) const;
   StageOutcome judgeRun(const Case &variant, Stage stage, const RunOptions &options) const;
 
   Case subject;
   unsigned jobs;
   std::optional<BlockSet> part;
+  StageProgress onProgress;
   StageOutcome own;
   std::unique_ptr<const LegalOutputs> legal;
+  std::unique_ptr<OutputComparer> comparer;
   /// Null unless the reference is tile IR.
   std::unique_ptr<RaceBlame> races;
 };

@@ -8,14 +8,15 @@ namespace trisect {
 namespace {
 
 /// Each written element is a point.
-std::unique_ptr<tile::BufferBounds> pointsOf(const DeviceMemory::Buffer &buffer) {
+std::unique_ptr<tile::BufferBounds> pointsOf(const DeviceMemory::Buffer &buffer, bool isPartial) {
   if (buffer.written.empty())
     return nullptr;
   const Array &contents = buffer.contents();
-  auto bounds = std::make_unique<tile::BufferBounds>(contents.type, contents.size());
-  for (size_t offset = 0; offset < contents.bytes.size(); ++offset)
-    if (buffer.written.contains(offset))
-      bounds->set(offset / byteSize(contents.type), {});
+  auto bounds = std::make_unique<tile::BufferBounds>(contents.type, contents.size(), isPartial);
+  for (ByteRange range : buffer.written.cover())
+    for (size_t offset = range.begin; offset < range.end; ++offset)
+      if (buffer.written.contains(offset))
+        bounds->set(offset / byteSize(contents.type), {});
   return bounds;
 }
 
@@ -25,7 +26,7 @@ tile::BoundedRun runExactly(const simt::Program &program, Launch &launch,
   facts.communicates = program.fetchesAtomically;
   facts.mayDependOnOrder = program.hasStrongAccesses;
   for (const DeviceMemory::Buffer &buffer : launch.memory.buffers)
-    facts.bounds.push_back(pointsOf(buffer));
+    facts.bounds.push_back(pointsOf(buffer, launch.memory.isPartial));
   return facts;
 }
 

@@ -3,6 +3,13 @@
 /// Marks a function that must become part of its caller, and so use the caller's instruction set.
 #define TRISECT_INLINE [[gnu::always_inline]] inline
 
+/// Goes before a loop in which no turn writes what another reads or writes.
+#ifdef __clang__
+#define TRISECT_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TRISECT_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace trisect {
 
 enum class SimdLevel { Portable, Avx2, Avx512 };

@@ -6,6 +6,7 @@
 #include "report/Report.h"
 #include "report/html/HtmlReport.h"
 #include "tools/FolderRun.h"
+#include "tools/Progress.h"
 #include "tools/SharedFlags.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -40,6 +41,7 @@ public:
     flags.push_back({"--sweep", "NAME=V1,V2", &sweep, "Try each type, value, option or target"});
     flags.push_back({"--html", "FILE", &reports.html, "Also write the report as one web page"});
     flags.push_back({"--junit", "FILE", &reports.junit, "Also write the verdicts as JUnit XML"});
+    flags.push_back({"--time", "TIME", &time, "Judge as many blocks as fit in this, such as 30s"});
     input.declareBlocks(flags);
     input.declareMeanings(flags);
     tools.declare(flags);
@@ -62,6 +64,11 @@ public:
 
 private:
   int judge() {
+    if (time && (input.blocks || against))
+      throw BadInput({}, "--time chooses the blocks anew for each run, so it goes with neither "
+                         "--blocks nor --against");
+    if (time)
+      seconds = parseDuration("--time", *time);
     if (after)
       return judgePair();
     auto [cases, unused] = findCases(input.path);
@@ -84,7 +91,7 @@ private:
     if (!cases.empty())
       return against ? compareFolder(cases) : runFolder(cases);
     if (!sweep.empty())
-      return runSweep(input.loadAloud(tools.options, tools.jobs()));
+      return runSweep(input.loadAloud(tools.options));
     return judgeOne();
   }
 
@@ -123,7 +130,7 @@ private:
         status = runDumps(*file);
         return DiffResult();
       }
-      LoadedCase loaded = file ? file->loadLikeliest() : input.load(tools.options, tools.jobs());
+      LoadedCase loaded = file ? file->loadLikeliest() : input.load(tools.options);
       llvm::append_range(loaded.unused, unread);
       if (out)
         chooseFolder(loaded);
@@ -152,16 +159,20 @@ private:
             .gpu = gpu,
             .findsPass = !quick,
             .findsValue = !quick,
-            .blocks = input.blocks};
+            .blocks = input.blocks,
+            .seconds = seconds};
   }
 
   DiffOptions optionsForOne() const {
     DiffOptions options = optionsWith(tools.jobs());
     options.keepsOracle = reports.html.has_value();
+    options.onProgress = [this](auto... now) { progress.show(now...); };
     return options;
   }
 
   std::string blocksFlag() const {
+    if (time)
+      return " --time " + shellWord(*time);
     return input.blocks ? " --blocks " + shellWord(*input.blocks) : "";
   }
 
@@ -204,6 +215,7 @@ private:
   }
 
   void print(const auto &report) const {
+    progress.end();
     fmt::print("{}", json ? jsonText(jsonReport(report)) : textReport(report));
   }
 
@@ -268,7 +280,7 @@ private:
       object["changes"] = countChanges(entries);
       fmt::print("{}", jsonText(object));
     } else {
-      fmt::print("{}{}", changesAsText(entries), noteOnBlocks());
+      fmt::print("{}{}", changesAsText(entries), noteOnBlocks(entries));
     }
     if (auto worst = std::ranges::find(entries, true, &BatchEntry::fails); worst != entries.end())
       suggestOne(worst->name);
@@ -330,7 +342,13 @@ private:
     return object;
   }
 
-  std::string noteOnBlocks() const {
+  std::string noteOnBlocks(const std::vector<BatchEntry> &entries) const {
+    auto isPartial = [](const BatchEntry &entry) {
+      return !nlohmann::json::parse(entry.json)["blocks"].is_null();
+    };
+    if (size_t count = time ? std::ranges::count_if(entries, isPartial) : 0)
+      return fmt::format("In {}, only some of the blocks fitted in --time {}.\n",
+                         counted(count, "case"), *time);
     return input.blocks ? fmt::format("Each was checked only in --blocks {}.\n", *input.blocks)
                         : "";
   }
@@ -342,7 +360,8 @@ private:
   }
 
   int finish(const std::vector<BatchEntry> &entries) const {
-    fmt::print("{}", json ? jsonText(jsonOfMany(entries)) : textReport(entries) + noteOnBlocks());
+    fmt::print("{}",
+               json ? jsonText(jsonOfMany(entries)) : textReport(entries) + noteOnBlocks(entries));
     if (sweep.empty() && !isFileOfIr(input.path) && exitStatusOf(entries) == exitFinding)
       suggestOne(groupBySignature(entries)[0][0]->name);
     writeReports(entries, [&] { return htmlReport(input.path + blocksFlag(), entries); });
@@ -356,7 +375,9 @@ private:
   /// Of the folder that was given.
   std::vector<std::string> unread;
   bool json = false, gpu = false, quick = false, wantsSameBits = false, restarts = false;
-  std::optional<std::string> out, against, after, triageFile;
+  std::optional<std::string> out, against, after, triageFile, time;
+  std::optional<double> seconds;
+  mutable StageBar progress;
   Triage triage;
   std::vector<std::string> sweep;
 };

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int barWidth = 30;
 constexpr std::chrono::seconds timeBetweenLines(10);
+constexpr std::chrono::milliseconds timeBetweenBars(250);
 constexpr const char *wipeLine = "\r\x1b[K";
 
 } // namespace
@@ -19,7 +20,7 @@ Progress::Progress(WithoutTerminal otherwise)
       printsLines(otherwise == WithoutTerminal::Lines) {}
 
 Progress::~Progress() {
-  if (isVisible)
+  if (isShown)
     fmt::print(stderr, wipeLine);
 }
 
@@ -33,8 +34,26 @@ void Progress::show(double share, const std::string &caption) {
     }
     return;
   }
+  isShown = true;
   std::string filled(static_cast<size_t>(std::clamp(share, 0.0, 1.0) * barWidth), '#');
   fmt::print(stderr, "{}[{:.<{}}] {}", wipeLine, filled, barWidth, caption);
+}
+
+void StageBar::show(Stage stage, uint64_t started, uint64_t blocks) {
+  Clock::time_point now = Clock::now();
+  if (now < next.load(std::memory_order_relaxed))
+    return;
+  std::lock_guard lock(mutex);
+  next = now + timeBetweenBars;
+  if (bar)
+    bar->show(static_cast<double>(started) / static_cast<double>(blocks),
+              fmt::format("{}: block {} of {}, after {} s", nameOf(stage), started + 1, blocks,
+                          std::chrono::floor<std::chrono::seconds>(now - start).count()));
+}
+
+void StageBar::end() {
+  std::lock_guard lock(mutex);
+  bar.reset();
 }
 
 } // namespace trisect

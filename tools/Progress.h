@@ -1,7 +1,11 @@
 #pragma once
 
+#include "target/Target.h"
+
+#include <atomic>
 #include <chrono>
 #include <mutex>
+#include <optional>
 #include <string>
 
 namespace trisect {
@@ -21,8 +25,25 @@ public:
 
 private:
   std::mutex mutex;
-  bool isVisible, printsLines;
+  bool isVisible, printsLines, isShown = false;
   std::chrono::steady_clock::time_point lastLine = std::chrono::steady_clock::now();
+};
+
+/// Shows how far the stages of one launch have got, once that has taken long. Many threads may use
+/// it at once.
+class StageBar {
+public:
+  void show(Stage stage, uint64_t started, uint64_t blocks);
+  /// Wipes the bar for good.
+  void end();
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  std::mutex mutex;
+  std::optional<Progress> bar{Progress::WithoutTerminal::Lines};
+  Clock::time_point start = Clock::now();
+  std::atomic<Clock::time_point> next = start + std::chrono::seconds(2);
 };
 
 } // namespace trisect

@@ -1,6 +1,7 @@
 #include "diff/GpuStage.h"
 #include "exec/engine/Engine.h"
 #include "support/OutputFolder.h"
+#include "tools/Progress.h"
 #include "tools/SharedFlags.h"
 
 #include <fmt/ranges.h>
@@ -31,7 +32,7 @@ public:
                      fmt::format("'{}' is not one of {}", *chip, fmt::join(chipNames, ", ")));
     if (input.blocks && stage == Stage::Gpu)
       throw BadInput({"--blocks"}, "a GPU runs the whole grid");
-    LoadedCase loaded = input.loadAloud(tools.options, tools.jobs());
+    LoadedCase loaded = input.loadAloud(tools.options);
     folder = {outputPath(out), "run", nullptr, loaded.files, tools.jobs()};
 
     Toolchain toolchain(tools.options);
@@ -61,7 +62,11 @@ private:
       fmt::print(stderr, "Running only {}.\n", blocks.describe());
     RunOptions options{
         .jobs = tools.jobs(), .chip = chipOf(kase), .checked = false, .blocks = &blocks};
-    if (std::optional<Fault> fault = runStage(stage, launch, options)) {
+    StageBar progress;
+    options.onProgress = [&](auto... now) { progress.show(stage, now...); };
+    std::optional<Fault> fault = runStage(stage, launch, options);
+    progress.end();
+    if (fault) {
       Place place{textOf(kase, stage).name, fault->culprit.site.line};
       return stop(fmt::format("{}: {}", place.text(), describe(*fault)),
                   fault->kind == FaultKind::StepLimit ? exitNotJudged : exitFinding);

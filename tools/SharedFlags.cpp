@@ -73,12 +73,12 @@ LaunchChoices CaseFlags::choices(const ToolchainOptions &toolchain) const {
   return choices;
 }
 
-LoadedCase CaseFlags::load(const ToolchainOptions &toolchain, unsigned jobs) const {
-  return loadCase(path, choices(toolchain), jobs);
+LoadedCase CaseFlags::load(const ToolchainOptions &toolchain) const {
+  return loadCase(path, choices(toolchain));
 }
 
-LoadedCase CaseFlags::loadAloud(const ToolchainOptions &toolchain, unsigned jobs) const {
-  LoadedCase loaded = load(toolchain, jobs);
+LoadedCase CaseFlags::loadAloud(const ToolchainOptions &toolchain) const {
+  LoadedCase loaded = load(toolchain);
   if (loaded.series)
     loaded.unused.push_back(loaded.sentenceOnSeries());
   else if (loaded.named)

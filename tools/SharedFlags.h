@@ -32,9 +32,9 @@ struct CaseFlags {
   void declareMeanings(Flags &flags);
   /// Throws BadInput for a flag's bad value.
   LaunchChoices choices(const ToolchainOptions &toolchain) const;
-  LoadedCase load(const ToolchainOptions &toolchain, unsigned jobs = 1) const;
+  LoadedCase load(const ToolchainOptions &toolchain) const;
   /// The same, and prints what was assumed or not used on standard error.
-  LoadedCase loadAloud(const ToolchainOptions &toolchain, unsigned jobs = 1) const;
+  LoadedCase loadAloud(const ToolchainOptions &toolchain) const;
   bool shapesLaunch() const {
     return kernel || grid || !scalars.empty() || !data.empty() || dataSeed;
   }

@@ -82,6 +82,68 @@ def attention(
 
 
 @triton.jit
+def attention_backward(
+    q: tl.tensor,
+    k: tl.tensor,
+    v: tl.tensor,
+    gradient: tl.tensor,
+    log_mass: tl.tensor,
+    delta: tl.tensor,
+    y: tl.tensor,
+    n: tl.tensor,
+    width: tl.constexpr,
+    block: tl.constexpr,
+) -> None:
+    """For each head, `y` gets the gradient of the keys, and then that of the values."""
+    head = tl.program_id(1) * n
+    rows = tl.arange(0, block)
+    tile = rows[:, None] * width + tl.arange(0, width)[None, :]
+    mine = (head + tl.program_id(0) * block) * width + tile
+    keys, values = tl.load(k + mine), tl.load(v + mine)
+    for_keys = tl.zeros((block, width), tl.float32)
+    for_values = tl.zeros((block, width), tl.float32)
+    for start in range(0, n, block):
+        queries = tl.load(q + (head + start) * width + tile)
+        incoming = tl.load(gradient + (head + start) * width + tile)
+        scores = tl.dot(keys, tl.trans(queries)) * 0.125
+        weights = tl.exp(scores - tl.load(log_mass + head + start + rows)[None, :])
+        for_values = tl.dot(weights.to(tl.float16), incoming, for_values)
+        pull = tl.dot(values, tl.trans(incoming)) - tl.load(delta + head + start + rows)[None, :]
+        for_keys = tl.dot((weights * pull).to(tl.float16), queries, for_keys)
+    tl.store(y + head * width + mine, (for_keys * 0.125).to(tl.float16))
+    tl.store(y + (head + n) * width + mine, for_values.to(tl.float16))
+
+
+@triton.jit
+def linear_attention(
+    q: tl.tensor,
+    k: tl.tensor,
+    v: tl.tensor,
+    gate: tl.tensor,
+    y: tl.tensor,
+    n: tl.tensor,
+    width: tl.constexpr,
+    chunk: tl.constexpr,
+) -> None:
+    """Attention within each chunk, and a state that fades by the gates for all that came before."""
+    head = tl.program_id(0) * n
+    rows = tl.arange(0, chunk)
+    tile = rows[:, None] * width + tl.arange(0, width)[None, :]
+    state = tl.zeros((width, width), tl.float32)
+    for start in range(0, n, chunk):
+        at = (head + start) * width + tile
+        queries, keys, values = tl.load(q + at), tl.load(k + at), tl.load(v + at)
+        gates = tl.load(gate + head + start + rows)
+        fade, whole = tl.cumsum(gates, 0), tl.sum(gates, 0)
+        scores = tl.dot(queries, tl.trans(keys)) * tl.exp(fade[:, None] - fade[None, :])
+        scores = tl.where(rows[:, None] >= rows[None, :], scores, 0.0)
+        past = tl.dot(queries, state.to(tl.float16)) * tl.exp(fade)[:, None]
+        tl.store(y + at, (tl.dot(scores.to(tl.float16), values, past) * 0.125).to(tl.float16))
+        faded = (values * tl.exp(whole - fade)[:, None]).to(tl.float16)
+        state = tl.dot(tl.trans(keys), faded, state * tl.exp(whole))
+
+
+@triton.jit
 def transposed_prefixes(x: tl.tensor, y: tl.tensor, side: tl.constexpr) -> None:
     at = tl.arange(0, side)[:, None] * side + tl.arange(0, side)[None, :]
     tl.store(y + at, tl.trans(tl.cumsum(tl.load(x + at), 0)))

@@ -170,6 +170,53 @@ def attention(heads: int, n: int, width: int) -> Launch:
     )
 
 
+def attention_backward(heads: int, n: int, width: int) -> Launch:
+    q, k, v, gradient = (normal(seed, "float16", heads, n, width) for seed in (6, 7, 8, 11))
+    scores = q.astype("float32") @ k.astype("float32").mT / 8
+    log_mass = np.log(np.exp(scores).sum(-1))
+    delta = (normalised(scores) @ v * gradient).sum(-1)
+
+    def answer() -> tuple[Any, Any]:
+        weights = np.exp(q.astype(float) @ k.astype(float).mT / 8 - log_mass[..., None])
+        pulls = weights * (gradient.astype(float) @ v.astype(float).mT - delta[..., None]) / 8
+        value = np.stack([pulls.mT @ q, weights.mT @ gradient], 1)
+        size = np.stack([abs(pulls).mT @ abs(q), weights.mT @ abs(gradient)], 1)
+        return stored_as_fp16(value, 2 * FP16_GAP * size)
+
+    given = {"q": q, "k": k, "v": v, "gradient": gradient, "log_mass": log_mass, "delta": delta}
+    return Launch(
+        "attention_backward",
+        (n // 64, heads),
+        {**given, "y": np.ones((heads, 2, n, width), "float16")},
+        {"n": n},
+        {"width": width, "block": 64},
+        answer,
+        multiply_adds=4 * heads * n * n * width,
+    )
+
+
+def linear_attention(heads: int, n: int, width: int) -> Launch:
+    q, k, v = (normal(seed, "float16", heads, n, width) for seed in (12, 13, 14))
+    gate = -abs(normal(15, "float32", heads, n)) / 16
+
+    def answer() -> tuple[Any, Any]:
+        fade = gate.astype(float).cumsum(-1)
+        kept = np.tril(np.exp(np.minimum(fade[..., None] - fade[:, None], 0))) / 8
+        left, right = q.astype(float), k.astype(float).mT
+        size = (abs(left) @ abs(right) * kept) @ abs(v)
+        return stored_as_fp16((left @ right * kept) @ v, 3 * FP16_GAP * size)
+
+    return Launch(
+        "linear_attention",
+        (heads,),
+        {"q": q, "k": k, "v": v, "gate": gate, "y": np.ones_like(q)},
+        {"n": n},
+        {"width": width, "chunk": 64},
+        answer,
+        multiply_adds=2 * heads * n * width * (64 + width),
+    )
+
+
 def transposed_prefixes(side: int) -> Launch:
     x = (normal(9, "float32", side, side) * 1000).astype("int32")
     return Launch(

@@ -83,8 +83,8 @@ FloatStep Arithmetic::of(const SliceValue &value) const {
   if (value.traits.isConversion)
     return {Kind::Conversion};
   if (isTile)
-    return {kindOfTileOp(value.site.op)};
-  auto step = steps.find({value.site.line, value.site.op});
+    return {kindOfTileOp(value.site->op)};
+  auto step = steps.find({value.site->line, value.site->op});
   return step == steps.end() ? FloatStep() : step->second;
 }
 

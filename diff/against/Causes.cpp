@@ -140,7 +140,7 @@ void traceSplit(const SideBySide &comparison, const StageChange &first, Split &s
   }
   Evidence evidence = findReason(*ours, Arithmetic(subject.kase, first.stage), *theirs,
                                  Arithmetic(baseline.kase, first.stage));
-  auto siteOf = [](const SliceValue *value) { return value ? &value->site : nullptr; };
+  auto siteOf = [](const SliceValue *value) { return value ? value->site.get() : nullptr; };
   split.reason = evidence.reason;
   split.origin =
       originAt(comparison, first.stage, siteOf(evidence.subject), siteOf(evidence.baseline));

@@ -162,7 +162,8 @@ BufferChange compareBuffer(const LegalBuffer &legal, bool hasIdeals, const Array
     }
   };
   Part whole;
-  for (const Part &part : mapChunks<Part>(subject.size(), jobs, measure))
+  for (const Part &part :
+       mapChunks<Part>(stretchesOf(legal, [](Stretch) { return true; }), jobs, measure))
     whole.add(part);
 
   BufferChange change{legal.name,         whole.changed,           subject.size(),

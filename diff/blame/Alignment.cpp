@@ -23,8 +23,8 @@ bool absorbs(const Slice &slice, const SliceValue &value) {
 
 /// Its parts of that width, if it may be several elements packed into a register. Zeros are left
 /// out, since every small integer has some.
-std::vector<uint64_t> partsOf(const SliceValue &value, unsigned width) {
-  std::vector<uint64_t> parts;
+llvm::SmallVector<uint64_t, 8> partsOf(const SliceValue &value, unsigned width) {
+  llvm::SmallVector<uint64_t, 8> parts;
   for (unsigned shift = 0; width < value.width && !isOneFloat(value) && shift < value.width;
        shift += width)
     if (uint64_t part = value.bits >> shift & lowBits(width))
@@ -44,25 +44,46 @@ bool isCopy(const Slice &slice, const SliceValue &value) {
 
 namespace {
 
+/// A set that is filled once and then only searched.
+template <typename T> class Sorted {
+public:
+  void add(T item) { items.push_back(item); }
+  void finish() { std::ranges::sort(items); }
+  bool empty() const { return items.empty(); }
+  bool hasBetween(T low, T high) const {
+    auto next = std::ranges::lower_bound(items, low);
+    return next != items.end() && *next <= high;
+  }
+  bool contains(T item) const { return hasBetween(item, item); }
+
+private:
+  std::vector<T> items;
+};
+
 /// Everything that one slice holds, for the other to look its own values up in.
 class Holdings {
 public:
   explicit Holdings(const Slice &slice) {
     // The store only repeats what it is given.
     for (const SliceValue &value : llvm::drop_end(slice.values)) {
-      whole.emplace(value.width, value.bits);
-      anyWidth.insert(value.bits);
+      if (llvm::is_contained(packedWidths, value.width))
+        whole.add(keyOf(value.width, value.bits));
+      anyWidth.add(value.bits);
       if (value.data.size() > 1)
-        combined.insert(value.bits);
+        combined.add(value.bits);
       for (unsigned width : packedWidths)
         for (uint64_t part : partsOf(value, width))
-          parts.emplace(width, part);
+          parts.add(keyOf(width, part));
       if (isOneFloat(value))
         if (double number = formatOf(*value.floatType).decode(value.bits); !std::isnan(number))
-          numbers[*value.floatType].insert(number);
+          numbers[*value.floatType].add(number);
       for (unsigned byte = 0; isLaunchInput(value) && byte * 8 < value.width; ++byte)
-        inputBytes.insert(*value.address + byte);
+        inputBytes.add(*value.address + byte);
     }
+    for (Sorted<uint64_t> *set : {&whole, &parts, &anyWidth, &combined, &inputBytes})
+      set->finish();
+    for (auto &[type, set] : numbers)
+      set.finish();
   }
 
   /// `value` is one of `theirs`.
@@ -71,22 +92,23 @@ public:
     if (absorbs(theirs, value))
       return combined.contains(value.bits);
     // Inputs often repeat, so loads go by address; and by any byte, as one may be a wider vector.
-    if (isLaunchInput(value) && !inputBytes.empty()) {
-      auto next = inputBytes.lower_bound(*value.address);
-      return next != inputBytes.end() && (*next - *value.address) * 8 < value.width;
-    }
+    if (isLaunchInput(value) && !inputBytes.empty())
+      return inputBytes.hasBetween(*value.address, *value.address + (value.width - 1) / 8);
     // Lowering widens small values to a register, packs them into one, and takes them out again.
-    if (anyWidth.contains(value.bits) || parts.contains({value.width, value.bits}))
+    if (anyWidth.contains(value.bits) ||
+        (value.width <= 32 && parts.contains(keyOf(value.width, value.bits))))
       return true;
     for (unsigned width : packedWidths)
       for (uint64_t part : partsOf(value, width))
-        if (whole.contains({width, part}))
+        if (whole.contains(keyOf(width, part)))
           return true;
     return isOneFloat(value) && hasNear(*value.floatType, value.bits);
   }
 
 private:
   static constexpr std::array packedWidths{8U, 16U, 32U};
+
+  static uint64_t keyOf(unsigned width, uint64_t bits) { return uint64_t{width} << 32 | bits; }
 
   /// Fusion and approximate instructions move the last few bits. A format narrower than fp32 has so
   /// few values that some would be near by chance.
@@ -97,13 +119,11 @@ private:
     if (ofType == numbers.end() || !std::isfinite(number) || format.fractionBits < 23)
       return false;
     double tolerance = 8 * format.ulp(number);
-    auto next = ofType->second.lower_bound(number - tolerance);
-    return next != ofType->second.end() && *next <= number + tolerance;
+    return ofType->second.hasBetween(number - tolerance, number + tolerance);
   }
 
-  std::set<std::pair<unsigned, uint64_t>> whole, parts;
-  std::set<uint64_t> anyWidth, combined, inputBytes;
-  std::map<ScalarType, std::set<double>> numbers;
+  Sorted<uint64_t> whole, parts, anyWidth, combined, inputBytes;
+  std::map<ScalarType, Sorted<double>> numbers;
 };
 
 /// Whether what is wrong with `value` may have been wrong in this input already.
@@ -157,7 +177,7 @@ const SliceValue *sharedInput(const Slice &good, const SliceValue &right, const 
 }
 
 bool isSameLine(const SliceValue &a, const SliceValue &b) {
-  return a.site.source.line != 0 && a.site.source.line == b.site.source.line;
+  return a.site->source.line != 0 && a.site->source.line == b.site->source.line;
 }
 
 /// What made the value, before any copies of it.
@@ -318,14 +338,46 @@ Parting allowingForFolds(const Slice &good, const Slice &bad, const Parting &par
   for (const SliceValue &value : good.values) {
     if (!llvm::is_contained(value.data, &step - good.values.data()))
       continue;
-    if (value.site.op == user.site.op)
+    if (value.site->op == user.site->op)
       return parting;
     counterpart = &value;
   }
   return {&user, counterpart};
 }
 
+/// The bits of its inputs but for constants, in order. Empty if they are not all known.
+std::vector<uint64_t> inputsOf(const Slice &slice, const SliceValue &value) {
+  std::vector<uint64_t> inputs;
+  for (uint32_t index : value.data)
+    if (const SliceValue &input = slice.values[index]; !isConstant(input) || input.isCut)
+      inputs.push_back(input.bits);
+  std::ranges::sort(inputs);
+  return value.isCut ? std::vector<uint64_t>() : inputs;
+}
+
+/// Finds two operations that make values which the other slice lacks, from the very same inputs.
+std::optional<Parting> partAtTwins(const Slice &good, const Slice &bad) {
+  std::map<std::vector<uint64_t>, const SliceValue *> rights;
+  for (const SliceValue *right : frontierOf(good, Holdings(bad)))
+    rights.emplace(inputsOf(good, *right), right);
+  rights.erase(std::vector<uint64_t>());
+  for (const SliceValue *wrong : frontierOf(bad, Holdings(good))) {
+    auto twin = rights.find(inputsOf(bad, *wrong));
+    // Two right kernels may go on from one value by different steps, as for an exponential.
+    if (twin != rights.end() && twin->first.size() > 1 && isSameLine(*wrong, *twin->second))
+      return Parting{wrong, twin->second};
+  }
+  return std::nullopt;
+}
+
 } // namespace
+
+std::optional<Parting> findSureParting(const Slice &good, const Slice &bad) {
+  std::optional<Parting> inStep = partInStep(good, bad);
+  if (!inStep || inStep->wrong->isCut || inStep->right->isCut)
+    return partAtTwins(good, bad);
+  return inStep->unconverted ? allowingForFolds(good, bad, *inStep) : *inStep;
+}
 
 Parting findParting(const Slice &good, const Slice &bad) {
   std::optional<Parting> inStep = partInStep(good, bad);

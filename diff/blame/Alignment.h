@@ -49,4 +49,8 @@ bool isCopy(const Slice &slice, const SliceValue &value);
 /// Neither slice may be empty. The result points into them.
 Parting findParting(const Slice &good, const Slice &bad);
 
+/// For slices that have lost their oldest values, where either may lack a value for that reason
+/// alone. It gives only a parting that the values around it prove.
+std::optional<Parting> findSureParting(const Slice &good, const Slice &bad);
+
 } // namespace trisect

@@ -9,6 +9,8 @@
 namespace trisect {
 namespace {
 
+constexpr size_t firstSliceValues = maxSliceValues / 64;
+
 /// A captured kernel.py marks each function with where its `def` was: `# from model.py:12`.
 std::optional<int> capturedLine(llvm::StringRef python, const std::string &file, int line) {
   std::string marker = fmt::format("  # from {}:", file);
@@ -42,16 +44,16 @@ public:
     address = DeviceMemory::addressOf(found - layout.memory.buffers.data()) + index * bytes;
   }
 
-  std::optional<Slice> trace(const Compiled &compiled, Stage stage) const {
+  std::optional<Slice> trace(const Compiled &compiled, Stage stage, size_t maxValues) const {
     Case variant = reference.kase();
     variant.compiled = compiled;
     Launch launch(variant);
     RunOptions options = reference.optionsFor(stage);
     options.checked = false;
     try {
-      Slice slice = sliceStage(stage, launch, options, address, bytes);
+      Slice slice = sliceStage(stage, launch, options, {address, bytes, maxValues});
       DeviceMemory::Location at = DeviceMemory::locate(address);
-      // An engine gives up on a block that computes too much to remember.
+      // The block has gone on for so long after the write that the engine has forgotten it.
       if (slice.values.empty() && launch.memory.buffers[at.buffer].written.contains(at.offset))
         return std::nullopt;
       return slice;
@@ -66,8 +68,8 @@ public:
     const SliceValue &wrong = *parting.wrong;
     if (parting.unconverted)
       return fmt::format("The {} is missing: the bits from {} go as they are into {} ({}:{}).",
-                         parting.right->site.op, parting.unconverted->site.op, wrong.site.op,
-                         badIr.name, wrong.site.line);
+                         parting.right->site->op, parting.unconverted->site->op, wrong.site->op,
+                         badIr.name, wrong.site->line);
     if (isLaunchInput(wrong) && parting.right && isLaunchInput(*parting.right))
       return fmt::format("{} is made from {}, and should be from {}.", element(),
                          elementAt(*wrong.address), elementAt(*parting.right->address));
@@ -75,13 +77,14 @@ public:
       return fmt::format("{} is made from {}, which it should not depend on.", element(),
                          elementAt(*wrong.address));
     std::string text =
-        fmt::format("On the way to {}, {} gives {}", element(), wrong.site.op, show(wrong));
+        fmt::format("On the way to {}, {} gives {}", element(), wrong.site->op, show(wrong));
     if (parting.lost)
       return fmt::format("{}, and nothing gives the {} that {} gave.", text, show(*parting.lost),
-                         parting.lost->site.op);
+                         parting.lost->site->op);
     if (!parting.right)
       return text + ", which has no part in the right result.";
-    return fmt::format("{}, where {} gave {}.", text, parting.right->site.op, show(*parting.right));
+    return fmt::format("{}, where {} gave {}.", text, parting.right->site->op,
+                       show(*parting.right));
   }
 
 private:
@@ -105,8 +108,8 @@ private:
 Origin originAt(const Case &kase, const Slice &slice, const SliceValue &value) {
   return {.block = slice.block,
           .thread = value.thread,
-          .op = value.site.op,
-          .python = pythonExcerpt(kase, value.site.source),
+          .op = value.site->op,
+          .python = pythonExcerpt(kase, value.site->source),
           .cta = value.cta};
 }
 
@@ -116,7 +119,7 @@ const SliceValue *loweredFrom(const Slice &slice, const LoweredOp &lowered) {
   // IR that has no locations is its own source.
   int line = lowered.site.source.file.empty() ? lowered.site.line : lowered.site.source.line;
   for (const SliceValue &value : slice.values) {
-    if (value.site.source.line != line || isCopy(slice, value))
+    if (value.site->source.line != line || isCopy(slice, value))
       continue;
     found = &value;
     if (value.bits == lowered.bits)
@@ -150,7 +153,7 @@ std::optional<Excerpt> irExcerpt(const NamedText &ir, int line) {
 
 std::optional<Slice> traceElement(const Reference &reference, Stage stage,
                                   const std::string &buffer, size_t index) {
-  return Tracer(reference, buffer, index).trace(reference.kase().compiled, stage);
+  return Tracer(reference, buffer, index).trace(reference.kase().compiled, stage, maxSliceValues);
 }
 
 std::optional<int> storedPythonLine(const Case &kase, const Place &place) {
@@ -199,8 +202,18 @@ std::optional<Origin> originOfValue(const Reference &reference, const Blame &bla
                                     const std::optional<LoweredOp> &lowered) {
   const Case &kase = reference.kase();
   Tracer tracer(reference, buffer, index);
-  std::optional<Slice> good = tracer.trace(blame.before.compiled, blame.before.stage);
-  std::optional<Slice> bad = tracer.trace(blame.after.compiled, blame.after.stage);
+  std::optional<Slice> good, bad;
+  std::optional<Parting> nearby;
+  // A fault in a loop mostly shows in its last turns, so the slices grow only until it does.
+  for (size_t values = firstSliceValues; !nearby && values <= maxSliceValues; values *= 8) {
+    good = tracer.trace(blame.before.compiled, blame.before.stage, values);
+    bad = tracer.trace(blame.after.compiled, blame.after.stage, values);
+    if (!good || !bad)
+      continue;
+    if (good->values.empty() || bad->values.empty() || (!good->isCut() && !bad->isCut()))
+      break;
+    nearby = findSureParting(*good, *bad);
+  }
   if (!good || !bad || (good->values.empty() && bad->values.empty()))
     return std::nullopt;
 
@@ -215,7 +228,7 @@ std::optional<Origin> originOfValue(const Reference &reference, const Blame &bla
     origin = originAt(kase, *bad, *after);
     origin.explanation = fmt::format("This writes {}, which nothing should.", tracer.element());
   } else {
-    Parting parting = findParting(*good, *bad);
+    Parting parting = nearby ? *nearby : findParting(*good, *bad);
     before = parting.right ? parting.right : parting.lost;
     after = parting.unconverted ? parting.unconverted : parting.wrong;
     origin = originAt(kase, *bad, *after);
@@ -231,13 +244,13 @@ std::optional<Origin> originOfValue(const Reference &reference, const Blame &bla
   }
   origin.element = tracer.element();
   if (after)
-    origin.after = irExcerpt(blame.after.ir(), after->site.line);
+    origin.after = irExcerpt(blame.after.ir(), after->site->line);
   if (before) {
-    origin.before = irExcerpt(blame.before.ir(), before->site.line);
-    origin.op = isTileStage(blame.before.stage) ? outerOpAt(blame.before.ir(), kase, before->site)
-                                                : before->site.op;
+    origin.before = irExcerpt(blame.before.ir(), before->site->line);
+    origin.op = isTileStage(blame.before.stage) ? outerOpAt(blame.before.ir(), kase, *before->site)
+                                                : before->site->op;
     // A line of the kernel's own says more than one of Triton's library.
-    if (std::optional<Excerpt> python = pythonExcerpt(kase, before->site.source);
+    if (std::optional<Excerpt> python = pythonExcerpt(kase, before->site->source);
         python && (!python->text.empty() || !origin.python || origin.python->text.empty()))
       origin.python = python;
   }
@@ -264,13 +277,15 @@ std::optional<Origin> originOfStore(const Reference &reference, const std::strin
                                     size_t index) {
   const Case &kase = reference.kase();
   Tracer tracer(reference, buffer, index);
-  std::optional<Slice> slice = tracer.trace(kase.compiled, reference.stage());
+  std::optional<Slice> slice;
+  for (size_t values = firstSliceValues; !slice && values <= maxSliceValues; values *= 8)
+    slice = tracer.trace(kase.compiled, reference.stage(), values);
   if (!slice || slice->values.empty())
     return std::nullopt;
   const SliceValue &store = slice->values.back();
   Origin origin = originAt(kase, *slice, store);
   origin.element = tracer.element();
-  origin.after = irExcerpt(textOf(kase, reference.stage()), store.site.line);
+  origin.after = irExcerpt(textOf(kase, reference.stage()), store.site->line);
   origin.explanation =
       fmt::format("This stores {}. There are not two runs to trace it further.", origin.element);
   return origin;

@@ -29,14 +29,25 @@ TRISECT_INLINE void chooseIdeals(const uint8_t *flags, const Real *ideals,
 
 } // namespace
 
-BufferBounds::BufferBounds(ScalarType type, size_t size)
+BufferBounds::BufferBounds(ScalarType type, size_t size, bool isSparse)
     : elementType(type == ScalarType::I1 ? ScalarType::I8 : asSigned(type)),
       storage(storageOf(elementType)), format(isFloat(type) ? &formatOf(type) : nullptr),
-      flags(size), lows(std::make_unique_for_overwrite<std::byte[]>(size * storage.size)),
-      highs(std::make_unique_for_overwrite<std::byte[]>(size * storage.size)),
-      wideIdeals(std::make_unique_for_overwrite<double[]>(format && storage.size > 2 ? size : 0)),
-      narrowIdeals(
-          std::make_unique_for_overwrite<float[]>(format && storage.size <= 2 ? size : 0)) {}
+      touched(size / stretchSize + 1), flagBytes(isSparse ? Bytes::sparse(size) : Bytes(size)),
+      flags(reinterpret_cast<uint8_t *>(flagBytes.data())) {
+  auto allocate = flagBytes.isSparse() ? Bytes::sparse : Bytes::forOverwrite;
+  lows = allocate(size * storage.size);
+  highs = allocate(size * storage.size);
+  ideals = allocate(size * idealSize());
+}
+
+void BufferBounds::makeRoom(size_t stretch) {
+  size_t first = stretch * stretchSize, count = std::min(stretchSize, size() - first);
+  flagBytes.reach(first, count);
+  lows.reach(first * storage.size, count * storage.size);
+  highs.reach(first * storage.size, count * storage.size);
+  ideals.reach(first * idealSize(), count * idealSize());
+  touched[stretch] = true;
+}
 
 Bound BufferBounds::at(size_t index) const {
   uint8_t flag = flags[index];
@@ -66,6 +77,7 @@ TRISECT_INLINE uint8_t BufferBounds::flagsOf(const Bound &bound) const {
 }
 
 void BufferBounds::set(size_t index, const Bound &bound) {
+  touch(index, 1);
   flags[index] = (flags[index] & (Claimed | Closed)) | flagsOf(bound);
   if (!bound.isSet)
     return;
@@ -81,8 +93,10 @@ void BufferBounds::set(size_t index, const Bound &bound) {
 
 uint8_t BufferBounds::anyFlags(size_t first, size_t count) const {
   uint8_t any = 0;
-  for (size_t i = first; i < first + count; ++i)
-    any |= flags[i];
+  for (size_t end = first + count, step = 0; first < end; first += step) {
+    step = std::min(end - first, stretchSize - first % stretchSize);
+    any |= isTouched(first) ? anyOf(flags + first, step) : 0;
+  }
   return any;
 }
 
@@ -96,28 +110,25 @@ void BufferBounds::markJudged(size_t first, size_t count, const uint8_t *judged)
                  [](uint8_t isJudged, uint8_t flag) { return flag | isJudged * Judged; });
 }
 
-void BufferBounds::setAndClaim(size_t first, size_t count, const Bound *bounds) {
+void BufferBounds::setAndClaim(size_t first, size_t count, BoundTable::View bounds) {
+  touch(first, count);
   std::fill_n(&flags[first], count, Written | Claimed);
   for (size_t i = 0; bounds && !format && i < count; ++i)
     set(first + i, bounds[i]);
-  for (size_t done = 0; bounds && format && done < count; done += chunkSize) {
-    size_t size = std::min(chunkSize, count - done), at = first + done;
-    Chunk low, high, ideal;
-    uint8_t *flag = &flags[at];
-    for (size_t i = 0; i < size; ++i) {
-      const Bound &bound = bounds[done + i];
-      low[i] = bound.floats().low;
-      high[i] = bound.floats().high;
-      ideal[i] = bound.ideal;
-      flag[i] = Claimed | flagsOf(bound);
-    }
-    withIdeals([&](auto *ideals) { std::copy_n(ideal.begin(), size, ideals + at); });
-    std::array<uint64_t, chunkSize> bits;
-    for (auto [ends, stored] : {std::pair{&low, lows.get()}, {&high, highs.get()}}) {
-      encodeFloats(elementType, ends->data(), bits.data(), size);
-      storage.write(bits.data(), stored + at * storage.size, size);
-    }
-  }
+  if (!bounds || !format)
+    return;
+  uint8_t *flag = &flags[first];
+  // With no NaN, a format that has infinities needs no other flag.
+  if (format->specials == Specials::Ieee && !(anyOf(bounds.tags, count) & BoundFormat::MayBeNan))
+    std::transform(bounds.tags, bounds.tags + count, flag,
+                   [](uint8_t tag) { return Written | Claimed | tag * IsSet; });
+  else
+    for (size_t i = 0; i < count; ++i)
+      flag[i] = Claimed | flagsOf(bounds[i]);
+  withIdeals(
+      [&](auto *ideals) { std::copy_n(bounds.column(BoundFormat::Ideal), count, ideals + first); });
+  storeNumbers(elementType, bounds.column(BoundFormat::Low), &lows[first * storage.size], count);
+  storeNumbers(elementType, bounds.column(BoundFormat::High), &highs[first * storage.size], count);
 }
 
 void BufferBounds::readEnds(const Array &values, size_t first, size_t count, Chunk &low,
@@ -143,7 +154,7 @@ void BufferBounds::readIdeals(const Array &values, size_t first, size_t count, C
 }
 
 void BufferBounds::closeClaims(size_t first, size_t count) {
-  for (uint8_t &flag : std::span(flags).subspan(first, count))
+  for (uint8_t &flag : std::span(flags + first, count))
     flag = (flag & ~Claimed) | Closed;
 }
 

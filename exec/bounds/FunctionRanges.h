@@ -10,6 +10,8 @@ using Operands = MathFunction::Operands;
 using Evaluate = MathFunction::Evaluate;
 
 inline double quotient(double x, double y, double) { return x / y; }
+inline double root(double x, double, double) { return std::sqrt(x); }
+inline double reciprocalRoot(double x, double, double) { return 1 / std::sqrt(x); }
 
 /// The function only rises or only falls between the points listed.
 template <int... Turns> FloatRange monotone(const Operands &in, Evaluate evaluate) {

@@ -21,7 +21,7 @@ BufferBounds &MemoryBounds::boundsOf(size_t buffer) {
   if (!lazy.made) {
     std::call_once(lazy.once, [&] {
       const Array &contents = *memory.buffers[buffer].initial;
-      lazy.owned = std::make_unique<BufferBounds>(contents.type, contents.size());
+      lazy.owned = std::make_unique<BufferBounds>(contents.type, contents.size(), memory.isPartial);
       lazy.made = lazy.owned.get();
     });
   }
@@ -99,8 +99,8 @@ bool MemoryBounds::isContested(uint64_t address, ScalarType type, Claims &claims
   return bounds.isStoredByEndedBlock(index);
 }
 
-bool MemoryBounds::storeFresh(uint64_t address, ScalarType type, size_t count, const Bound *bounds,
-                              Claims &claims) {
+bool MemoryBounds::storeFresh(uint64_t address, ScalarType type, size_t count,
+                              BoundTable::View bounds, Claims &claims) {
   DeviceMemory::Location at = DeviceMemory::locate(address);
   BufferBounds &buffer = boundsOf(at.buffer);
   size_t first = at.offset / buffer.elementSize();

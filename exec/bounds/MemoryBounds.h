@@ -34,8 +34,8 @@ public:
   /// Notes in a block's claims that it stores there. Returns whether another block ever has.
   bool isContested(uint64_t address, ScalarType type, Claims &claims);
   /// As both of those for `count` neighbours, if they are elements of the buffer that nothing has
-  /// written. Returns whether they are. `bounds` is null if all are exact.
-  bool storeFresh(uint64_t address, ScalarType type, size_t count, const Bound *bounds,
+  /// written. Returns whether they are. `bounds` is false if all are exact.
+  bool storeFresh(uint64_t address, ScalarType type, size_t count, BoundTable::View bounds,
                   Claims &claims);
   /// Notes that the values of those elements are a permutation of some of the members, as a store
   /// has just left them. It does nothing unless they are whole elements of one buffer.

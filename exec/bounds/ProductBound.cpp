@@ -6,7 +6,7 @@ namespace trisect::tile {
 namespace {
 
 using Numbers = Plane<double>;
-using Lines = std::vector<ProductBound::Line>;
+using Lines = ProductBound::Lines;
 
 /// A factor as plain matrices, with zero for what isn't finite.
 struct Parts {
@@ -67,16 +67,20 @@ TRISECT_INLINE Parts split(const Factor &factor, size_t rows, size_t columns, bo
       int64_t least = own[0];
       for (size_t column = 0; column < columns; ++column)
         least = std::min(least, own[column]);
-      parts.lines.push_back({std::bit_cast<double>(least), true});
+      parts.lines.grains.push_back(std::bit_cast<double>(least));
     } else {
       for (size_t column = 0; column < columns; ++column)
         first[column] = std::min(first[column], own[column]);
     }
   }
   for (size_t column = 0; !isLeft && column < columns; ++column)
-    parts.lines.push_back({std::bit_cast<double>(first[column]), true});
-  for (size_t i = 0; !isFinite && i < count; ++i)
-    parts.lines[isLeft ? i / columns : i % columns].isFinite &= factor.at(i).isFinite();
+    parts.lines.grains.push_back(std::bit_cast<double>(first[column]));
+  if (!isFinite) {
+    parts.lines.areFinite.assign(parts.lines.grains.size(), true);
+    for (size_t i = 0; i < count; ++i)
+      if (!factor.at(i).isFinite())
+        parts.lines.areFinite[isLeft ? i / columns : i % columns] = false;
+  }
   return parts;
 }
 
@@ -174,6 +178,31 @@ void multiplyReadings(ProductShape shape, const Readings &left, const Readings &
   }
 }
 
+/// Some neighbours in a row of a product.
+struct Strip {
+  size_t count;
+  const double *middles, *sizes, *radii, *columnGrains;
+  double rowGrain, weight, epsilon, finest;
+};
+
+TRISECT_INLINE void readStrip(Strip strip, ChainBuffer &chains, size_t first) {
+  TRISECT_INDEPENDENT
+  for (size_t i = 0; i < strip.count; ++i) {
+    double size = strip.sizes[i], radius = strip.radii[i];
+    double grain = strip.rowGrain * strip.columnGrains[i];
+    grain = size == 0 ? infinity : grain;
+    grain = (grain == grain) & (radius == 0) ? grain : 0;
+    Ends exact{strip.middles[i] - radius, strip.middles[i] + radius};
+    bool isTiny = (grain < strip.finest) & (exact.largestMagnitude() < strip.finest * 0x1p60);
+    chains.low[first + i] = isTiny ? notANumber : exact.low;
+    chains.high[first + i] = exact.high;
+    chains.magnitude[first + i] = size;
+    chains.weight[first + i] = strip.weight;
+    chains.grain[first + i] = grain;
+    chains.epsilon[first + i] = strip.epsilon;
+  }
+}
+
 } // namespace
 
 ProductBound::ProductBound(ProductShape shape, Factor leftFactor, Factor rightFactor,
@@ -210,11 +239,27 @@ ProductBound::ProductBound(ProductShape shape, Factor leftFactor, Factor rightFa
   columns = std::move(right.lines);
 }
 
+void ProductBound::read(size_t first, size_t count, double finest, ChainBuffer &chains) const {
+  static const auto readAll = vectorised<readStrip>();
+  static constexpr Chunk zeros{};
+  for (size_t done = 0, size = 0; done < count; done += size) {
+    size_t at = first + done, row = at / shape.columns, column = at % shape.columns;
+    size = std::min(count - done, shape.columns - column);
+    readAll({size, &middles[at], &sizes[at], radii.empty() ? zeros.data() : &radii[at],
+             &columns.grains[column], rows.grains[row], weight, epsilon, finest},
+            chains, done);
+    if (!rows.isFinite(row) || !columns.areFinite.empty())
+      for (size_t i = 0; i < size; ++i)
+        if (!rows.isFinite(row) || !columns.isFinite(column + i))
+          chains.low[done + i] = notANumber;
+  }
+}
+
 /// Adds the terms that the plain matrices left out.
 Sum ProductBound::withWhatIsNotFinite(Sum sum, size_t row, size_t column) const {
   if (!sum.exact.isFinite())
     sum.exact = FloatRange::anything();
-  if (rows[row].isFinite && columns[column].isFinite)
+  if (rows.isFinite(row) && columns.isFinite(column))
     return sum;
   Sum rest = Sum::ofTerm(FloatRange::of(0));
   for (size_t k = 0; k < shape.depth; ++k) {

@@ -4,8 +4,7 @@
 // of magnitudes and radii give its radius, and the size of its terms.
 #pragma once
 
-#include "exec/bounds/Sum.h"
-#include "exec/numbers/Plane.h"
+#include "exec/bounds/Chains.h"
 #include "exec/semantics/TensorCore.h"
 
 #include <vector>
@@ -54,7 +53,7 @@ public:
   /// The terms of one element.
   TRISECT_INLINE Sum at(size_t row, size_t column) const {
     size_t i = row * shape.columns + column;
-    double grain = sizes[i] == 0 ? infinity : rows[row].grain * columns[column].grain;
+    double grain = sizes[i] == 0 ? infinity : rows.grains[row] * columns.grains[column];
     grain = grain == grain ? grain : 0;
     double radius = radii.empty() ? 0 : radii[i];
     if (!errors.empty() && !(sizes[i] * epsilon < 2 * grain))
@@ -66,7 +65,7 @@ public:
             radius == 0 ? grain : 0,
             epsilon,
             foldWeight};
-    if (!sum.exact.isFinite() || !rows[row].isFinite || !columns[column].isFinite) [[unlikely]] {
+    if (!sum.exact.isFinite() || !rows.isFinite(row) || !columns.isFinite(column)) [[unlikely]] {
       // Field by field, for the reason that `unpacked` gives.
       Sum all = withWhatIsNotFinite(sum, row, column);
       return {all.kind,      detail::unpacked(all.exact),
@@ -77,14 +76,23 @@ public:
     return sum;
   }
 
-  /// The product of the factors' ideals.
-  double idealAt(size_t index) const { return ideals[index]; }
+  /// The same for up to a chunk of elements, from the one at the index on. It leaves to `at` those
+  /// whose terms are finer than `finest`.
+  void read(size_t first, size_t count, double finest, ChainBuffer &chains) const;
+  /// Whether `read` can serve.
+  bool isUsual() const { return errors.empty(); }
 
-  /// A row of the left factor, or a column of the right.
-  struct Line {
-    /// Of its finite elements.
-    double grain;
-    bool isFinite;
+  /// The product of the factors' ideals.
+  const double &idealAt(size_t index) const { return ideals[index]; }
+
+  /// The rows of the left factor, or the columns of the right.
+  struct Lines {
+    /// Of the finite elements of each.
+    std::vector<double> grains;
+    /// Empty if all are.
+    std::vector<bool> areFinite;
+
+    bool isFinite(size_t line) const { return areFinite.empty() || areFinite[line]; }
   };
 
 private:
@@ -93,7 +101,7 @@ private:
   ProductShape shape;
   Factor a, b;
   double weight, epsilon, foldWeight = 0;
-  std::vector<Line> rows, columns;
+  Lines rows, columns;
   Plane<double> middles, sizes, ideals;
   /// Each is empty if it would be all zeros. `errors` are those of a coarse accumulator.
   Plane<double> radii, errors;

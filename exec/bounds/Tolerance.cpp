@@ -2,6 +2,7 @@
 // the PTX manual's notes on each approximate instruction.
 #include "exec/bounds/Tolerance.h"
 
+#include "exec/bounds/Exponential.h"
 #include "exec/bounds/FunctionRanges.h"
 
 #include <cfenv>
@@ -47,7 +48,6 @@ double sum(double x, double y, double) { return x + y; }
 double difference(double x, double y, double) { return x - y; }
 double product(double x, double y, double) { return x * y; }
 double reciprocal(double x, double, double) { return 1 / x; }
-double root(double x, double, double) { return std::sqrt(x); }
 double fused(double x, double y, double z) { return std::fma(x, y, z); }
 double fusedToOdd(double x, double y, double z) { return addToOdd(x * y, z); }
 
@@ -126,7 +126,10 @@ std::vector<MathFunction> makeFunctions() {
     return std::isinf(x) ? std::pow(static_cast<double>(x), static_cast<double>(y))
                          : std::pow(x, y);
   });
-  auto inverseRoot = approximate([](auto x) { return 1 / std::sqrt(x); });
+  Evaluators inverseRoot{reciprocalRoot,
+                         approximate([](auto x) { return 1 / std::sqrt(x); }).careful};
+  Evaluators exponential{quickExp, TRISECT_LIBM(exp).careful};
+  Evaluators powerOfTwo{quickExp2, TRISECT_LIBM(exp2).careful};
   auto powerOfTen = approximate([](auto x) { return std::pow(decltype(x){10}, x); });
   auto secondBessel =
       exact([](auto n, auto x) { return n < 0 ? notANumber : ynl(static_cast<int>(n), x); });
@@ -134,7 +137,7 @@ std::vector<MathFunction> makeFunctions() {
   std::vector<MathFunction> functions{
       // Triton divides with `div.full`, and multiplies by log2(e) for `ex2.approx`.
       {{"arith.divf"}, "fff", divide, ofQuotient, {2}},
-      {{"math.exp", "__nv_fast_expf"}, "ff", TRISECT_LIBM(exp), monotone, {2, 1.173}, {1}},
+      {{"math.exp", "__nv_fast_expf"}, "ff", exponential, monotone, {2, 1.173}, {1}},
       {{"math.sqrt", "__nv_sqrt*", "sqrt.approx"}, "ff", {root, root}, monotone<0>, {2}},
       {{"math.rsqrt", "__nv_rsqrt*", "__nv_frsqrt_rn", "rsqrt.approx"}, "ff", inverseRoot, monotone<0>, {2}, {1}},
       {{"tt.precise_divf"}, "fff", divide, ofQuotient},
@@ -156,8 +159,8 @@ std::vector<MathFunction> makeFunctions() {
       {{"__nv_nextafterf"}, "fff", exact([](auto x, auto y) { return std::nextafter(static_cast<float>(x), static_cast<float>(y)); }), monotoneInEach, {}, {}, nearest, stepOverSubnormals},
       {{"__nv_nextafter"}, "fff", exact([](auto x, auto y) { return std::nextafter(x, y); }), monotoneInEach},
 
-      {{"__nv_exp*"}, "ff", TRISECT_LIBM(exp), monotone, {2}, {1}},
-      {{"math.exp2", "__nv_exp2*", "ex2.approx"}, "ff", TRISECT_LIBM(exp2), monotone, {2}, {1}},
+      {{"__nv_exp*"}, "ff", exponential, monotone, {2}, {1}},
+      {{"math.exp2", "__nv_exp2*", "ex2.approx"}, "ff", powerOfTwo, monotone, {2}, {1}},
       {{"__nv_exp10*"}, "ff", powerOfTen, monotone, {2}, {1}},
       {{"math.expm1", "__nv_expm1*"}, "ff", TRISECT_LIBM(expm1), monotone, {1}, {1}, nearest, zeroOfEitherSign},
       {{"math.log", "__nv_log*"}, "ff", TRISECT_LIBM(log), monotone<0>, {1}, {1}},

@@ -33,13 +33,13 @@ std::optional<Fault> runStage(Stage stage, Launch &launch, const RunOptions &opt
   return simt::run(*decodeForSimt(launch.kase, stage, scrutiny), launch, options);
 }
 
-Slice sliceStage(Stage stage, Launch &launch, const RunOptions &options, uint64_t address,
-                 unsigned bytes) {
+Slice sliceStage(Stage stage, Launch &launch, const RunOptions &options,
+                 const SliceRequest &request) {
   if (isTileStage(stage))
     return tile::slice(*tile::importModule(textOf(launch.kase, stage), launch.kase), launch,
-                       options, address, bytes);
+                       options, request);
   return simt::slice(*decodeForSimt(launch.kase, stage, simt::Scrutiny::None), launch, options,
-                     address, bytes);
+                     request);
 }
 
 NamedArrays takeBuffers(Launch &launch) {

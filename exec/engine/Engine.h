@@ -28,8 +28,8 @@ decodeForSimt(const Case &kase, Stage stage, simt::Scrutiny scrutiny = simt::Scr
 std::optional<Fault> runStage(Stage stage, Launch &launch, const RunOptions &options);
 
 /// Runs it likewise, and traces the last write to those bytes.
-Slice sliceStage(Stage stage, Launch &launch, const RunOptions &options, uint64_t address,
-                 unsigned bytes);
+Slice sliceStage(Stage stage, Launch &launch, const RunOptions &options,
+                 const SliceRequest &request);
 
 /// The arguments' buffers, of a launch that will not run again.
 NamedArrays takeBuffers(Launch &launch);

@@ -73,14 +73,14 @@ GpuRun runOnGpu(const Case &kase, const std::string &cubin, const GpuOptions &op
                   sharedBytes,
                   launch.bind(parameterTypes(kernel), {text.name, kernel.line})};
   call.cluster = clusterShape(kase, requiredCluster(kernel), {text.name, kernel.line});
-  for (DeviceMemory::Buffer &buffer : launch.memory.buffers)
-    call.buffers.push_back(std::move(buffer.edit().bytes));
+  for (const DeviceMemory::Buffer &buffer : launch.memory.buffers)
+    call.buffers.emplace_back(buffer.initial->bytes.begin(), buffer.initial->bytes.end());
 
   GpuRun run = callDriver(options, &call);
   if (run.outcome != GpuRun::Outcome::Finished)
     return run;
   for (auto [buffer, bytes] : llvm::zip(launch.memory.buffers, call.buffers)) {
-    buffer.edit().bytes = std::move(bytes);
+    std::ranges::copy(std::exchange(bytes, {}), buffer.edit().bytes.begin());
     if (!buffer.isScratch)
       run.buffers[buffer.name] = buffer.sharedContents();
   }

@@ -40,6 +40,37 @@ void convertAll(const From *from, To *to, size_t count) {
   all(from, to, count);
 }
 
+/// An element in memory, where it need not be aligned.
+template <typename Word> struct [[gnu::packed, gnu::may_alias]] Stored {
+  Word bits;
+};
+
+template <auto Decode, typename Word> TRISECT_INLINE double loadAs(Stored<Word> stored) {
+  return Decode(stored.bits);
+}
+template <typename Word, auto Decode>
+void loadAll(const std::byte *bytes, double *numbers, size_t count) {
+  convertAll<loadAs<Decode, Word>>(reinterpret_cast<const Stored<Word> *>(bytes), numbers, count);
+}
+
+template <auto Encode, typename Word> TRISECT_INLINE Stored<Word> storeAs(double x) {
+  return {static_cast<Word>(Encode(std::bit_cast<uint32_t>(static_cast<float>(x))))};
+}
+template <typename Word, auto Encode>
+void storeAll(const double *numbers, std::byte *bytes, size_t count) {
+  convertAll<storeAs<Encode, Word>>(numbers, reinterpret_cast<Stored<Word> *>(bytes), count);
+}
+
+TRISECT_INLINE uint32_t sameBits(uint32_t bits) { return bits; }
+
+/// Rounds to odd in fp32 first, after which rounding to a far narrower format is right.
+template <auto Narrow> TRISECT_INLINE uint64_t encodeThroughSingle(double x) {
+  constexpr uint64_t lost = lowBits(fp64.fractionBits - fp32.fractionBits);
+  auto bits = std::bit_cast<uint64_t>(x);
+  auto odd = std::bit_cast<double>((bits | ((bits & lost) + lost)) & ~lost);
+  return Narrow(std::bit_cast<uint32_t>(static_cast<float>(odd)));
+}
+
 template <const FloatFormat &Format> TRISECT_INLINE double decodeAs(uint64_t bits) {
   return Format.decode(bits);
 }
@@ -50,6 +81,11 @@ template <const FloatFormat &Format> TRISECT_INLINE uint64_t encodeAs(double x) 
 /// As `fp16.decode`, by the processor's own instruction.
 TRISECT_INLINE double halfAsDouble(uint64_t bits) {
   float value = std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
+  return value != value ? std::copysign(std::numeric_limits<float>::quiet_NaN(), value) : value;
+}
+
+TRISECT_INLINE double bfloatAsDouble(uint64_t bits) {
+  auto value = std::bit_cast<float>(static_cast<uint32_t>(bits) << 16);
   return value != value ? std::copysign(std::numeric_limits<float>::quiet_NaN(), value) : value;
 }
 
@@ -77,7 +113,7 @@ Storage storageOf(ScalarType type) {
 void decodeNumbers(ScalarType type, const uint64_t *bits, double *numbers, size_t count) {
   switch (type) {
   case ScalarType::F16: return convertAll<halfAsDouble>(bits, numbers, count);
-  case ScalarType::BF16: return convertAll<decodeAs<bf16>>(bits, numbers, count);
+  case ScalarType::BF16: return convertAll<bfloatAsDouble>(bits, numbers, count);
   case ScalarType::F32: return convertAll<decodeAs<fp32>>(bits, numbers, count);
   case ScalarType::F64: return convertAll<decodeAs<fp64>>(bits, numbers, count);
   default: break;
@@ -102,6 +138,12 @@ void decodeNumbers(ScalarType type, const uint64_t *bits, float *numbers, size_t
 }
 
 void decodeNumbers(ScalarType type, const std::byte *bytes, double *numbers, size_t count) {
+  switch (type) {
+  case ScalarType::F16: return loadAll<uint16_t, halfAsDouble>(bytes, numbers, count);
+  case ScalarType::BF16: return loadAll<uint16_t, bfloatAsDouble>(bytes, numbers, count);
+  case ScalarType::F32: return loadAll<uint32_t, decodeAs<fp32>>(bytes, numbers, count);
+  default: break;
+  }
   std::array<uint64_t, chunkSize> bits;
   storageOf(type).read(bytes, bits.data(), count);
   decodeNumbers(type, bits.data(), numbers, count);
@@ -111,7 +153,8 @@ void encodeFloats(ScalarType type, const double *numbers, uint64_t *bits, size_t
                   Rounding rounding, Overflow overflow) {
   if (rounding == Rounding::NearestEven && overflow == Overflow::Ieee) {
     switch (type) {
-    case ScalarType::F16: return convertAll<encodeAs<fp16>>(numbers, bits, count);
+    case ScalarType::F16:
+      return convertAll<encodeThroughSingle<singleToHalf>>(numbers, bits, count);
     case ScalarType::BF16: return convertAll<encodeAs<bf16>>(numbers, bits, count);
     case ScalarType::F32: return convertAll<encodeAs<fp32>>(numbers, bits, count);
     case ScalarType::F64: return convertAll<encodeAs<fp64>>(numbers, bits, count);
@@ -131,6 +174,22 @@ void encodeFloats(ScalarType type, const float *numbers, uint64_t *bits, size_t 
     size_t size = std::min(chunkSize, count - first);
     std::copy_n(numbers + first, size, chunk.begin());
     encodeFloats(type, chunk.data(), bits + first, size);
+  }
+}
+
+void storeNumbers(ScalarType type, const double *numbers, std::byte *bytes, size_t count) {
+  switch (type) {
+  case ScalarType::F16: return storeAll<uint16_t, singleToHalf>(numbers, bytes, count);
+  case ScalarType::BF16: return storeAll<uint16_t, singleToBfloat>(numbers, bytes, count);
+  case ScalarType::F32: return storeAll<uint32_t, sameBits>(numbers, bytes, count);
+  default: break;
+  }
+  Storage storage = storageOf(type);
+  std::array<uint64_t, chunkSize> bits;
+  for (size_t first = 0; first < count; first += chunkSize) {
+    size_t size = std::min(chunkSize, count - first);
+    encodeFloats(type, numbers + first, bits.data(), size);
+    storage.write(bits.data(), bytes + first * storage.size, size);
   }
 }
 

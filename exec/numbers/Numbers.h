@@ -29,5 +29,7 @@ void decodeNumbers(ScalarType type, const std::byte *bytes, double *numbers, siz
 void encodeFloats(ScalarType type, const double *numbers, uint64_t *bits, size_t count,
                   Rounding rounding = Rounding::NearestEven, Overflow overflow = Overflow::Ieee);
 void encodeFloats(ScalarType type, const float *numbers, uint64_t *bits, size_t count);
+/// To memory, for numbers that are values of the type. A NaN may become any other.
+void storeNumbers(ScalarType type, const double *numbers, std::byte *bytes, size_t count);
 
 } // namespace trisect::tile

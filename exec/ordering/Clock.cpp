@@ -1,7 +1,5 @@
 #include "exec/ordering/Clock.h"
 
-#include "support/Simd.h"
-
 namespace trisect::ordering {
 namespace {
 
@@ -33,6 +31,16 @@ bool Clock::covers(const Clock &other) const {
   unsigned behind = 0;
   for (size_t i = 0; i < other.times.size(); ++i)
     behind |= times[i] < other.times[i];
+  return !behind;
+}
+
+bool Clock::hasReached(Channel channel, unsigned first, unsigned count, uint32_t time) const {
+  size_t index = indexOf(channel, first);
+  if (index + count > times.size())
+    return false;
+  unsigned behind = 0;
+  for (unsigned i = 0; i < count; ++i)
+    behind |= times[index + i] < time;
   return !behind;
 }
 

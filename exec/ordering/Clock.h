@@ -15,6 +15,7 @@
 
 #include "exec/ordering/Lanes.h"
 #include "exec/ordering/MemoryOrder.h"
+#include "support/Simd.h"
 
 #include <algorithm>
 #include <vector>
@@ -49,15 +50,22 @@ public:
 
   /// Of these lanes, counted from thread `first`, those whose accesses at `time` may not be over.
   template <typename Mask>
-  Mask behind(Channel channel, unsigned first, Mask lanes, uint32_t time) const {
+  TRISECT_INLINE Mask behind(Channel channel, unsigned first, Mask lanes, uint32_t time) const {
     assert(lanes && "a set of accesses is never empty");
     Mask late = 0;
+    if (std::has_single_bit(lanes))
+      return at(channel, first + std::countr_zero(lanes)) < time ? lanes : 0;
+    if (hasReached(channel, first, std::bit_width(lanes), time))
+      return 0;
     for (unsigned lane : LanesOf{lanes})
       late |= Mask{at(channel, first + lane) < time} << lane;
     return late;
   }
 
 private:
+  /// Whether all these threads are known to have got to the time.
+  bool hasReached(Channel channel, unsigned first, unsigned count, uint32_t time) const;
+
   size_t indexOf(Channel channel, unsigned thread) const {
     assert(channel == Channel::Landing || thread < threads);
     return static_cast<size_t>(channel) * threads + thread;

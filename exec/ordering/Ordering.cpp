@@ -82,8 +82,11 @@ void Ordering<N>::adopt(unsigned warp, LaneMask<N> lanes,
     view.lanes &= ~lanes;
   std::erase_if(views, [](const View &view) { return !view.lanes; });
   views.push_back({lanes, clock});
-  for (unsigned lane : LanesOf{lanes})
-    clocks[warp * N + lane] = clock.get();
+  if (lanes == allLanes<N>)
+    std::fill_n(&clocks[warp * N], N, clock.get());
+  else
+    for (unsigned lane : LanesOf{lanes})
+      clocks[warp * N + lane] = clock.get();
 }
 
 template <unsigned N>
@@ -153,6 +156,22 @@ void Ordering<N>::wait(Channel channel, unsigned warp, LaneMask<N> lanes, uint64
   }
   warps[warp].summary.reset();
   std::vector<Group> &groups = warps[warp].groups;
+  auto isOfPart = [&](const Group &group) {
+    return group.channel == channel && group.lanes != allLanes<N>;
+  };
+  // Mostly the whole warp has made every group, and then it is one list for all its lanes.
+  if (lanes == allLanes<N> && std::ranges::none_of(groups, isOfPart)) {
+    auto last = std::find_if(groups.rbegin(), groups.rend(), [&](const Group &group) {
+      return group.channel == channel && pending-- == 0;
+    });
+    if (last == groups.rend())
+      return;
+    uint32_t time = last->time, *times = own.timesOf(channel) + warp * N;
+    std::transform(times, times + N, times, [=](uint32_t was) { return std::max(was, time); });
+    std::erase_if(groups,
+                  [&](Group group) { return group.channel == channel && group.time <= time; });
+    return;
+  }
   // For each lane, how many of its groups are later than the one at hand.
   Lanes<uint32_t, N> seen{};
   for (size_t i = groups.size(); i-- > 0;) {

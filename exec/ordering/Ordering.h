@@ -72,9 +72,13 @@ public:
   uint32_t witnessed(unsigned warp, Channel channel, unsigned agent) const;
   /// The lanes of the thread's warp that have learnt just what it has.
   LaneMask<N> peersOf(unsigned thread) const;
+  /// What every lane of the warp has learnt from others. Null if the lanes differ in that.
+  const Clock *commonClock(unsigned warp) const {
+    return warps[warp].views.size() == 1 ? clocks[warp * N] : nullptr;
+  }
   /// Of the lanes that made an access at `time`, those that `observer` is not ordered after.
-  LaneMask<N> unordered(unsigned observer, Channel channel, unsigned warp, LaneMask<N> lanes,
-                        uint32_t time) const {
+  TRISECT_INLINE LaneMask<N> unordered(unsigned observer, Channel channel, unsigned warp,
+                                       LaneMask<N> lanes, uint32_t time) const {
     if (warp == observer / N && channel != Channel::Landing) {
       unsigned lane = channel == Channel::Product ? 0 : observer % N;
       if (channel == Channel::Direct || own.at(channel, warp * N + lane) >= time)

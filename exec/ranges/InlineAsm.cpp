@@ -4,9 +4,9 @@
 
 namespace trisect::ranges {
 
-void AsmRow::set(size_t input, unsigned shift, const tile::Element &element, const Sum *sum) {
+void AsmRow::set(size_t input, unsigned shift, const tile::Element &element, const Sum &sum) {
   // ptxas may fuse a multiplication outside the code with an addition inside it.
-  bool isProduct = kindOf(sum) == Sum::Kind::Product;
+  bool isProduct = sum.kind == Sum::Kind::Product;
   if (element.isExact() && !isProduct)
     return;
   Nodes &nodes = tracker.nodes;
@@ -19,7 +19,7 @@ void AsmRow::set(size_t input, unsigned shift, const tile::Element &element, con
     value.place(first, nodes.anything(value.byte(first), 8), 1);
   else
     value.place(first,
-                nodes.make(element.bits, bytes, Patterns::of(element), isProduct ? *sum : Sum{}),
+                nodes.make(element.bits, bytes, Patterns::of(element), isProduct ? sum : Sum{}),
                 bytes);
   tracker.write(0, registers[input], lane, value);
 }

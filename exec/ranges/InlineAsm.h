@@ -17,7 +17,7 @@ public:
       : tracker(tracker), registers(registers), lane(lane), file(file) {}
 
   /// Says how an element of an input may vary. `sum` may be null.
-  void set(size_t input, unsigned shift, const tile::Element &element, const tile::Sum *sum);
+  void set(size_t input, unsigned shift, const tile::Element &element, const tile::Sum &sum);
   /// How an element of an output may vary, and the product that it is, if it is one.
   std::pair<tile::Bound, tile::Sum> get(size_t output, unsigned shift, ScalarType type) const;
 

@@ -17,6 +17,10 @@ TRISECT_INLINE uint32_t singleToHalf(uint32_t single) {
   return value != value ? 0x7fff : half;
 }
 
+TRISECT_INLINE uint32_t bfloatToSingle(uint32_t bfloat) {
+  return (bfloat & 0x7fff) > 0x7f80 ? 0x7fffffff : bfloat << 16;
+}
+
 TRISECT_INLINE uint32_t singleToBfloat(uint32_t single) {
   return (single & 0x7fffffff) > 0x7f800000 ? 0x7fff : (single + 0x7fff + (single >> 16 & 1)) >> 16;
 }

@@ -10,7 +10,8 @@
 namespace trisect::simt {
 namespace {
 
-constexpr size_t maxValues = 1'000'000;
+/// Of the journal, for each value that a slice may have.
+constexpr size_t bytesPerValue = 512;
 
 /// Reads a journal backwards, keeping for each register and byte the values that wait to learn what
 /// wrote it.
@@ -20,16 +21,18 @@ public:
       : program(program), warpSize(program.target.warpSize), numbering(binding.numbering(warpSize)),
         wantedLanes(size_t{binding.warpsInCluster(warpSize)} * program.slotCount) {}
 
-  std::vector<SliceValue> run(const StepLog &journal, uint64_t address, unsigned bytes) {
-    for (unsigned byte = 0; byte < bytes; ++byte)
-      wantedBytes[address + byte];
+  std::vector<SliceValue> run(const StepLog &journal, const SliceRequest &request) {
+    for (unsigned byte = 0; byte < request.bytes; ++byte)
+      wantedBytes[request.address + byte];
     for (const Step &next : llvm::reverse(journal.steps)) {
       step = &next;
       for (auto &[output, want] : takeOutputs())
         explain(output, want);
-      if (values.size() > maxValues)
+      if (values.size() > request.maxValues)
         break;
     }
+    if (journal.isCut || values.size() > request.maxValues)
+      markCut();
     std::ranges::reverse(values);
     for (SliceValue &value : values) {
       for (uint32_t &index : value.data)
@@ -71,6 +74,19 @@ private:
     return touch.key(step->warp * warpSize + touch.lane) + byte;
   }
 
+  /// Marks the values that still wait for an input, unless no step could have made it.
+  void markCut() {
+    std::vector<bool> isPreset(program.slotCount);
+    for (const Preset &preset : program.presets)
+      isPreset[preset.reg.index] = true;
+    for (const auto &[key, want] : wantedRegisters)
+      for (uint32_t user : want.users)
+        values[user].isCut |= !isPreset[key / warpSize % program.slotCount];
+    for (const auto &[key, users] : wantedBytes)
+      for (uint32_t user : users)
+        values[user].isCut |= !values[user].address;
+  }
+
   /// What the step made that is wanted. Earlier steps no longer answer for it.
   std::vector<std::pair<Output, Want>> takeOutputs() {
     std::vector<std::pair<Output, Want>> outputs;
@@ -110,11 +126,13 @@ private:
                             : reinterpret_cast<const uint32_t *>(slot)[lane];
   }
 
-  SliceValue valueOf(const Output &output) const {
+  SliceValue valueOf(const Output &output) {
     const Instruction &instruction = *step->instruction;
-    Culprit maker =
-        numbering.culprit(program.sites[instruction.site], step->warp * warpSize + output.lane);
-    SliceValue value{.site = std::move(maker.site), .thread = maker.thread, .cta = maker.cta};
+    std::shared_ptr<const Site> &site = sites[instruction.site];
+    if (!site)
+      site = std::make_shared<Site>(program.sites[instruction.site]);
+    Culprit maker = numbering.culprit({}, step->warp * warpSize + output.lane);
+    SliceValue value{.site = site, .thread = maker.thread, .cta = maker.cta};
     value.traits = program.facts[instruction.site].traits;
     if (const Touch *write = output.write) {
       value.width = output.size * 8;
@@ -187,6 +205,7 @@ private:
   const Program &program;
   const unsigned warpSize;
   const ordering::Numbering numbering;
+  std::vector<std::shared_ptr<const Site>> sites{program.sites.size()};
   const Step *step = nullptr;
   /// Stands for users at more than one site.
   const Instruction several{.site = ~0u};
@@ -201,37 +220,27 @@ private:
 
 } // namespace
 
-Slice slice(const Program &program, Launch &launch, const RunOptions &options, uint64_t address,
-            unsigned bytes) {
+Slice slice(const Program &program, Launch &launch, const RunOptions &options,
+            const SliceRequest &request) {
   Binding binding = bindLaunch(program, launch, options);
-  binding.options.checked = false;
-  // The first run finds the block that writes the address last.
-  std::optional<Dim3> lastWriter;
-  binding.watcher = [&](ClusterBase &block) {
-    block.watchedAddress = address;
-    bool ended = block.runWarps();
-    if (std::exchange(block.wroteWatched, false))
-      lastWriter = block.index;
-    return ended;
+  auto run = [&](const RunOptions &how) {
+    binding.options = how;
+    runBlocks(program, binding, launch.memory);
   };
-  runBlocks(program, binding, launch.memory);
-  if (!lastWriter)
-    return {};
-
-  // The second keeps a journal of that block, and runs nothing after it.
-  StepLog journal(program.target.warpSize);
-  bool isOver = false;
-  binding.watcher = [&](ClusterBase &block) {
-    bool isTraced = block.index == lastWriter;
-    block.record(isTraced ? &journal : nullptr);
-    bool ended = isOver || block.runWarps();
-    isOver |= ended && isTraced;
-    return ended;
-  };
-  launch.memory.reset();
-  runBlocks(program, binding, launch.memory);
-  Slicer slicer(program, binding);
-  return {*lastWriter, slicer.run(journal, address, bytes)};
+  return sliceGrid(launch, options, request, run, [&](const RunOptions &how, Dim3 writer) {
+    StepLog journal(program.target.warpSize, request.maxValues * bytesPerValue);
+    bool isOver = false;
+    // Nothing after that block need run.
+    binding.watcher = [&](ClusterBase &block) {
+      bool isTraced = block.index == writer;
+      block.record(isTraced ? &journal : nullptr);
+      bool ended = isOver || block.runWarps();
+      isOver |= ended && isTraced;
+      return ended;
+    };
+    run(how);
+    return Slice{writer, Slicer(program, binding).run(journal, request)};
+  });
 }
 
 std::optional<Fault> readProbes(const Program &program, Launch &launch, RunOptions options,

@@ -31,11 +31,13 @@ Instruments tellCopiesApart() { return {.after = afterOp}; }
 std::vector<size_t> findCopies(const UnwrittenBytes &unwritten, size_t buffer,
                                const BufferBounds *bounds) {
   std::vector<size_t> copies;
-  for (size_t index = 0; bounds && index < bounds->size(); ++index) {
+  if (!bounds)
+    return copies;
+  bounds->forEachWritten([&](size_t index) {
     uint64_t address = DeviceMemory::addressOf(buffer) + index * bounds->elementSize();
     if (bounds->anyLoose(index, 1) && unwritten.includesAny(address, bounds->elementSize()))
       copies.push_back(index);
-  }
+  });
   return copies;
 }
 

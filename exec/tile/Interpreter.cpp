@@ -155,17 +155,22 @@ std::optional<Fault> run(const Module &module, Launch &launch, const RunOptions 
   return TileGrid(module, launch, options, false).runAndFindRaces();
 }
 
-Slice slice(const Module &module, Launch &launch, const RunOptions &options, uint64_t address,
-            unsigned bytes) {
-  TileGrid grid(module, launch, options, false, Watch{address, bytes});
-  grid.runAll();
-  return std::move(grid.run.slice);
+Slice slice(const Module &module, Launch &launch, const RunOptions &options,
+            const SliceRequest &request) {
+  auto run = [&](const RunOptions &how) { TileGrid(module, launch, how, false).runAll(); };
+  return sliceGrid(launch, options, request, run, [&](const RunOptions &how, Dim3 writer) {
+    TileGrid grid(module, launch, how, false, Watch{request, writer});
+    grid.runAll();
+    return std::move(grid.run.slice);
+  });
 }
 
 BoundedSlice boundedSlice(const Module &module, Launch &launch, RunOptions options,
                           uint64_t address, unsigned bytes) {
   options.jobs = 1;
-  TileGrid grid(module, launch, options, true, Watch{address, bytes, true});
+  // Ranges are followed even when nothing is wrong, so that must fit in less memory.
+  TileGrid grid(module, launch, options, true,
+                Watch{{address, bytes, maxSliceValues / 8}, std::nullopt, true});
   BoundedSlice traced;
   grid.run.onOpenBranch = [&](const Frame &frame) {
     if (!traced.openBranch)

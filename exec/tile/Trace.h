@@ -10,8 +10,8 @@ namespace trisect::tile {
 
 /// Runs the kernel on plain values, and returns the backward slice of the last write to those
 /// bytes. A select's condition counts as data; addresses and masks are not followed.
-Slice slice(const Module &module, Launch &launch, const RunOptions &options, uint64_t address,
-            unsigned bytes);
+Slice slice(const Module &module, Launch &launch, const RunOptions &options,
+            const SliceRequest &request);
 
 /// A slice through the reference, of only those values that are not exact, and of stores.
 struct BoundedSlice {

@@ -3,6 +3,7 @@
 // range became wide there, and since one of the two is a product, fusing is the cause.
 #include "exec/tile/Widening.h"
 
+#include "exec/tile/Interpreter.h"
 #include "exec/tile/Trace.h"
 #include "exec/tile/machine/Code.h"
 
@@ -17,12 +18,12 @@ constexpr double leastPartOfSum = 1.0 / 8;
 using Values = std::vector<SliceValue>;
 
 bool isAddition(const SliceValue &value) {
-  return value.site.op == "arith.addf" || value.site.op == "arith.subf";
+  return value.site->op == "arith.addf" || value.site->op == "arith.subf";
 }
 
 bool isDot(const SliceValue &value) {
   return value.traits.isReassociable && value.traits.isAssociative &&
-         value.site.op != "tt.reduce" && value.site.op != "tt.scan";
+         value.site->op != "tt.reduce" && value.site->op != "tt.scan";
 }
 
 double sizeOf(const SliceValue &value) {
@@ -64,7 +65,7 @@ Widening ofDot(const Module &module, const SliceValue &value) {
   if (bitWidth(type) < 32)
     return {"accumulator", fmt::format("a dot that accumulates in {}", nameOf(type))};
   for (const Operation *op : module.operations()) {
-    if (op->site.line != value.site.line || op->name() != value.site.op)
+    if (op->site.line != value.site->line || op->name() != value.site->op)
       continue;
     if (ScalarType factor = op->operandType().scalar; isFloat(factor) && bitWidth(factor) == 8)
       return {"accumulator", "a dot of fp8, which tensor cores may accumulate coarsely"};
@@ -78,7 +79,7 @@ Widening ofAddition(const Values &values, const SliceValue &value) {
   for (uint32_t index : value.data) {
     inherited += values[index].spread;
     cancelsProduct |=
-        values[index].site.op == "arith.mulf" && sizeOf(value) < sizeOf(values[index]) / 2;
+        values[index].site->op == "arith.mulf" && sizeOf(value) < sizeOf(values[index]) / 2;
   }
   bool addsMost = value.spread > 2 * inherited;
   if (cancelsProduct && addsMost)
@@ -90,7 +91,7 @@ Widening ofAddition(const Values &values, const SliceValue &value) {
 }
 
 Widening ofComputed(const Module &module, const Values &values, const SliceValue &value) {
-  const std::string &op = value.site.op;
+  const std::string &op = value.site->op;
   if (op == anyOrderOp)
     return {"element-order", "elements that may come in any order"};
   if (op == "arith.cmpf" || op == "arith.cmpi")
@@ -114,7 +115,7 @@ Widening ofWrite(const BoundedSlice &traced) {
     return {"branch", "a branch or a loop that could go either way", *traced.openBranch};
   if (traced.openAccess)
     return {"address", "a store whose address or mask is not fixed", *traced.openAccess};
-  Site site = traced.values.empty() ? Site() : traced.values.back().site;
+  Site site = traced.values.empty() ? Site() : *traced.values.back().site;
   if (!traced.values.empty() && traced.values.back().traits.isReassociable)
     return {"sum", "atomics that add in any order", site};
   return {"block-order", "the order of blocks, or of stores to one address", site};
@@ -127,15 +128,13 @@ std::optional<Widening> findWidening(const Module &module, const Case &kase, Run
   Launch plain(kase), launch(kase);
   size_t position = plain.memory.find(buffer) - plain.memory.buffers.data();
   unsigned size = byteSize(plain.memory.buffers[position].initial->type);
+  uint64_t address = DeviceMemory::addressOf(position) + index * size;
   std::optional<BlockSet> writer;
-  if (!blocksMeet && launch.blockCount() > 1) {
-    if (Writer found = writersOf(module, plain, options, position)[index]; found.line != 0) {
-      auto [x, y, z] = found.block;
-      options.blocks = &writer.emplace(kase.grid, fmt::format("[{},{},{}]", x, y, z));
-    }
-  }
-  BoundedSlice traced =
-      boundedSlice(module, launch, options, DeviceMemory::addressOf(position) + index * size, size);
+  auto runPlain = [&](const RunOptions &how) { run(module, plain, how); };
+  if (!blocksMeet && launch.blockCount() > 1)
+    if (std::optional<Dim3> block = findLastWriter(plain, options, address, runPlain))
+      options.blocks = &writer.emplace(kase.grid, *block);
+  BoundedSlice traced = boundedSlice(module, launch, options, address, size);
   if (traced.values.empty() && !traced.openBranch && !traced.openAccess)
     return std::nullopt;
 
@@ -146,7 +145,7 @@ std::optional<Widening> findWidening(const Module &module, const Case &kase, Run
   if (!source || source == &traced.values.back())
     return ofWrite(traced);
   Widening widening = ofComputed(module, traced.values, *source);
-  widening.site = source->site;
+  widening.site = *source->site;
   return widening;
 }
 

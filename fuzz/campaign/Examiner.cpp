@@ -9,7 +9,7 @@
 namespace trisect::fuzz {
 namespace {
 
-constexpr DiffOptions quickly{.stopsAtFirstFinding = true, .findsPass = false, .findsValue = false};
+const DiffOptions quickly{.stopsAtFirstFinding = true, .findsPass = false, .findsValue = false};
 
 bool startsFromLayouts(const Case &kase) {
   const auto &stages = kase.compiled.stages;

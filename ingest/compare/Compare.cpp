@@ -203,7 +203,7 @@ private:
 std::optional<LoggedLaunch> launchOfCase(const fs::path &run, const fs::path &path, unsigned jobs) {
   if (!fs::exists(path / "case.json"))
     return std::nullopt;
-  Case kase = readCase(path, jobs);
+  Case kase = readCase(path);
   if (!kase.launch || (kase.autotune && !kase.autotune->used))
     return std::nullopt;
   LoggedLaunch launch = LoggedLaunch::of(kase, path.lexically_relative(run));

@@ -15,7 +15,7 @@ void requireSame(const std::vector<LoggedBuffer> &found, const std::vector<Logge
 } // namespace
 
 Replay::Replay(const fs::path &run, const LoggedLaunch &logged, unsigned jobs)
-    : logged(logged), jobs(jobs), kase(readCase(run / logged.folder, jobs)) {
+    : logged(logged), jobs(jobs), kase(readCase(run / logged.folder)) {
   kase.launch = logged.place;
   requireSame(LoggedLaunch::of(kase, "").buffers, logged.buffers, &LoggedBuffer::before, kase);
 }

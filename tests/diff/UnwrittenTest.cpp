@@ -127,7 +127,7 @@ TEST(Unwritten, ACaseKeepsFewRangesOrMany) {
     TemporaryFolder folder;
     writeCase(folder.path() / "case", kase);
     CaseSources sources;
-    EXPECT_EQ(readCase(folder.path() / "case", 1, &sources).arguments[1].unwritten,
+    EXPECT_EQ(readCase(folder.path() / "case", &sources).arguments[1].unwritten,
               kase.arguments[1].unwritten);
     EXPECT_TRUE(sources.unknownKeys.empty());
   }

@@ -206,7 +206,7 @@ void Access<N>::write(unsigned lane, Address address, uint64_t size, const std::
     owner.shared.write(as(lane), offset, size, data, undefined);
     visit(owner, lane);
   } else if (address.space == Space::Global) {
-    std::byte *to = writeGlobal(address.value, size);
+    std::byte *to = block.port.write(address.value, size);
     if (!to)
       outOfBounds(lane, address, size, "writes");
     if (undefined && anySet(undefined, size))
@@ -227,6 +227,22 @@ void Access<N>::write(unsigned lane, Address address, uint64_t size, const std::
 }
 
 template <unsigned N>
+bool Access<N>::findOffsets(const Lanes<uint64_t, N> &addresses, LaneMask<N> lanes, unsigned size,
+                            Lanes<uint32_t, N> &offsets) const {
+  if (block.journal || size > 16 || size > block.shared.size())
+    return false;
+  uint32_t start = block.sharedStart, last = block.shared.size() - size;
+  LaneMask<N> astray = 0;
+  for (unsigned lane = 0; lane < N; ++lane) {
+    auto address = static_cast<uint32_t>(addresses[lane]);
+    offsets[lane] = address - start;
+    uint32_t flaws = (address - start > last) | (address & (size - 1));
+    astray |= flaws ? laneBits<N>[lane] : 0;
+  }
+  return !(astray & lanes);
+}
+
+template <unsigned N>
 bool Access<N>::readLanes(Space space, const Lanes<uint64_t, N> &addresses, LaneMask<N> lanes,
                           unsigned size, std::byte *data, std::byte *undefined) {
   bool anyUndefined = false;
@@ -239,23 +255,21 @@ bool Access<N>::readLanes(Space space, const Lanes<uint64_t, N> &addresses, Lane
       std::memset(undefined, 0, size_t{size} * N);
     copyBytes(undefined + lane * size, bits.data(), size);
   };
-  if (space == Space::Shared && !block.journal) {
+  if (Lanes<uint32_t, N> offsets;
+      space == Space::Shared && findOffsets(addresses, lanes, size, offsets)) {
     SharedMemory<N> &shared = block.shared;
+    bool isDefined = true;
     withConstantSize(size, [&](auto bytes) {
+      const std::byte *contents = shared.data(0), *shadow = shared.undefined(0);
       for (unsigned lane : LanesOf{lanes}) {
-        requireAligned(lane, addresses[lane], bytes);
-        uint32_t offset =
-            sharedOffset(lane, resolve(Space::Shared, addresses[lane]), bytes, "reads");
-        std::memcpy(data + lane * bytes, shared.data(offset), bytes);
-        if (!block.ordering)
-          continue;
-        if (anySet(shared.undefined(offset), bytes))
-          readOne(lane);
-        else
-          shared.noteRead(as(lane), offset, bytes);
+        std::memcpy(data + lane * bytes, contents + offsets[lane], bytes);
+        isDefined &= !shadow || !anySet(shadow + offsets[lane], bytes);
       }
     });
-    return anyUndefined;
+    if (isDefined && block.ordering)
+      shared.noteReads(as(0), offsets, lanes, size);
+    if (isDefined)
+      return false;
   }
   if (space != Space::Global || block.journal) {
     for (unsigned lane : LanesOf{lanes})
@@ -291,15 +305,15 @@ void Access<N>::writeLanes(Space space, const Lanes<uint64_t, N> &addresses, Lan
     write(lane, resolve(space, addresses[lane]), size, data + lane * size,
           undefined ? undefined + lane * size : nullptr);
   };
-  if (space == Space::Shared && !undefined && !block.journal)
+  if (Lanes<uint32_t, N> offsets;
+      space == Space::Shared && !undefined && findOffsets(addresses, lanes, size, offsets)) {
+    if (block.ordering)
+      return block.shared.noteWrites(as(0), offsets, lanes, size, data);
     return withConstantSize(size, [&](auto bytes) {
-      for (unsigned lane : LanesOf{lanes}) {
-        requireAligned(lane, addresses[lane], bytes);
-        uint32_t offset =
-            sharedOffset(lane, resolve(Space::Shared, addresses[lane]), bytes, "writes");
-        block.shared.write(as(lane), offset, bytes, data + lane * bytes, nullptr);
-      }
+      for (unsigned lane : LanesOf{lanes})
+        block.shared.write(who, offsets[lane], bytes, data + lane * bytes, nullptr);
     });
+  }
   // The order of threads that store to one address is as open as the order of blocks.
   if (space == Space::Global && block.binding.options.order == BlockOrder::Backward) {
     for (unsigned lane = N; lane-- > 0;)
@@ -314,7 +328,7 @@ void Access<N>::writeLanes(Space space, const Lanes<uint64_t, N> &addresses, Lan
   }
   forEachRun<N>(addresses, lanes, size, [&](unsigned first, unsigned count) {
     requireAligned(first, addresses[first], size);
-    if (std::byte *to = writeGlobal(addresses[first], size_t{count} * size)) {
+    if (std::byte *to = block.port.write(addresses[first], size_t{count} * size)) {
       watch(first, count, addresses[first], size, to, data + first * size);
       return copyBytes(to, data + first * size, size_t{count} * size);
     }

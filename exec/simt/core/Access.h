@@ -107,10 +107,9 @@ private:
     who.thread = warp.thread(lane);
     return who;
   }
-  std::byte *writeGlobal(uint64_t address, size_t size) {
-    block.cluster.wroteWatched |= block.cluster.watchedAddress - address < size;
-    return block.port.write(address, size);
-  }
+  /// Whether the lanes' addresses are all aligned and in the block's own shared memory.
+  bool findOffsets(const Lanes<uint64_t, N> &addresses, LaneMask<N> lanes, unsigned size,
+                   Lanes<uint32_t, N> &offsets) const;
   SharedPlace locateInCluster(unsigned lane, Address address, uint64_t size,
                               std::string_view verb) const;
   void visit(Block<N> &owner, unsigned lane) {

@@ -34,9 +34,6 @@ public:
   const ordering::Numbering numbering;
   /// Its place in the grid.
   Dim3 index{};
-  /// For tracing: a byte of global memory.
-  uint64_t watchedAddress = 0;
-  bool wroteWatched = false;
   /// If set, it is told what each thread shows to a probe.
   std::function<void(const Reading &)> onProbe;
 };

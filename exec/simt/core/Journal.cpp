@@ -3,14 +3,12 @@
 namespace trisect::simt {
 namespace {
 
-constexpr size_t maxBytes = size_t{512} << 20;
-
-std::vector<Slot> copyOf(std::span<const Reg> regs, const Slot *file, unsigned warpSize) {
-  std::vector<Slot> slots;
+void copyInto(std::vector<Slot> &slots, std::span<const Reg> regs, const Slot *file,
+              unsigned warpSize) {
+  slots.clear();
   slots.reserve(regs.size());
   for (Reg reg : regs)
     slots.insert(slots.end(), file + reg.index, file + reg.index + reg.slotCount(warpSize));
-  return slots;
 }
 
 size_t sizeOf(const Step &step) {
@@ -43,15 +41,29 @@ void explainCopy(const Step &step, const Output &output, Origins &origins) {
 
 void StepLog::begin(const Instruction &instruction, unsigned warp, uint64_t lanes,
                     const Slot *file) {
-  steps.push_back({&instruction, warp, lanes});
-  if (instruction.flow == Flow::Moved)
-    steps.back().sources = copyOf(instruction.sources(), file, warpSize);
+  Step &step = steps.emplace_back(std::move(spare));
+  step.instruction = &instruction;
+  step.warp = warp;
+  step.lanes = lanes;
+  step.touches.clear();
+  bool moves = instruction.flow == Flow::Moved;
+  copyInto(step.sources, instruction.sources().first(moves ? instruction.sourceCount : 0), file,
+           warpSize);
 }
 
 void StepLog::end(const Slot *file) {
-  steps.back().results = copyOf(steps.back().instruction->results(), file, warpSize);
-  for (bytes += sizeOf(steps.back()); bytes > maxBytes; steps.pop_front())
+  Step &step = steps.back();
+  copyInto(step.results, step.instruction->results(), file, warpSize);
+  // Else every step would come to hold the room that a load once needed.
+  if (step.touches.empty())
+    step.touches.shrink_to_fit();
+  for (bytes += sizeOf(step); bytes > maxBytes; steps.pop_front()) {
     bytes -= sizeOf(steps.front());
+    spare = std::move(steps.front());
+    if (spare.results.capacity() > 2)
+      spare = {};
+    isCut = true;
+  }
 }
 
 } // namespace trisect::simt

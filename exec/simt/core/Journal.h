@@ -87,7 +87,7 @@ public:
 /// A record of what one block did, from which a value can be traced back.
 class StepLog final : public Journal {
 public:
-  explicit StepLog(unsigned warpSize) : warpSize(warpSize) {}
+  StepLog(unsigned warpSize, size_t maxBytes) : warpSize(warpSize), maxBytes(maxBytes) {}
 
   void begin(const Instruction &instruction, unsigned warp, uint64_t lanes,
              const Slot *file) override;
@@ -96,10 +96,14 @@ public:
 
   /// The latest steps that fit in the memory allowed.
   std::deque<Step> steps;
+  /// Whether there were earlier ones.
+  bool isCut = false;
 
 private:
   unsigned warpSize;
-  size_t bytes = 0;
+  size_t maxBytes, bytes = 0;
+  /// A step that was dropped, whose storage the next one takes over.
+  Step spare{};
 };
 
 } // namespace trisect::simt

@@ -38,8 +38,10 @@ template <unsigned N> void SharedMemory<N>::reset() {
     for (size_t cell = 0; cell * cellBytes < touched; ++cell) {
       cells[cell].writes.clear();
       cells[cell].reads.clear();
-      cells[cell].factorReads.reset();
+      cells[cell].factorReads = 0;
     }
+    factorReads.resize(1);
+    spareFactorReads.clear();
   }
   touched = 0;
 }
@@ -154,6 +156,40 @@ bool SharedMemory<N>::isOverFor(const Accessor &who, FactorReads &reads) const {
 }
 
 template <unsigned N>
+TRISECT_INLINE bool SharedMemory<N>::isSurelyReadable(const Clock *clock, bool needsFence,
+                                                      const Cell &cell) const {
+  if (!clock)
+    return false;
+  for (const Record &write : cell.writes)
+    if (clock->behind(write.channel, write.warp * N, write.lanes, write.time) ||
+        (needsFence && write.channel == Channel::Direct &&
+         clock->behind(Channel::Fenced, write.warp * N, write.lanes, write.time)))
+      return false;
+  return true;
+}
+
+template <unsigned N>
+uint32_t SharedMemory<N>::newFactorReads(uint32_t before, const Record &access) {
+  if (spareFactorReads.empty()) {
+    spareFactorReads.push_back(factorReads.size());
+    factorReads.emplace_back();
+  }
+  uint32_t index = spareFactorReads.back();
+  spareFactorReads.pop_back();
+  FactorReads &list = factorReads[index];
+  list.records = factorReads[before].records;
+  list.overFor.clear();
+  remember(list.records, access);
+  return index;
+}
+
+template <unsigned N>
+TRISECT_INLINE void SharedMemory<N>::releaseFactorReads(uint32_t list, uint32_t count) {
+  if (list && (factorReads[list].cells -= count) == 0)
+    spareFactorReads.push_back(list);
+}
+
+template <unsigned N>
 uint16_t SharedMemory<N>::changedBytes(uint32_t offset, uint32_t size, const std::byte *data,
                                        const std::byte *undefined) const {
   unsigned changed = 0;
@@ -173,10 +209,11 @@ TRISECT_INLINE void SharedMemory<N>::writeCell(const Accessor &who, uint32_t off
   if (who.needsProxyFence())
     requireFenced(who, offset, access.bytes);
   if (cell.factorReads) {
-    if (size != cellBytes || who.atomic || !isOverFor(who, *cell.factorReads))
-      for (const Record &read : cell.factorReads->records)
+    FactorReads &list = factorReads[cell.factorReads];
+    if (size != cellBytes || who.atomic || !isOverFor(who, list))
+      for (const Record &read : list.records)
         remember(cell.reads, read);
-    cell.factorReads.reset();
+    releaseFactorReads(std::exchange(cell.factorReads, 0), 1);
   }
   for (Records *records : {&cell.reads, &cell.writes}) {
     Record *kept = records->begin();
@@ -238,26 +275,108 @@ void SharedMemory<N>::noteWrite(const Accessor &who, uint32_t offset, uint32_t s
 }
 
 template <unsigned N>
+void SharedMemory<N>::noteReads(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes,
+                                uint32_t size) {
+  unsigned warp = who.thread / N;
+  const Clock *clock = ordering->commonClock(warp);
+  bool needsFence = who.needsProxyFence();
+  Record access = recordOf(who, 0, size);
+  // Lanes that read one place make one record. If the first lane is alone, mostly all are.
+  for (bool areShared = true; lanes; lanes &= ~access.lanes) {
+    unsigned first = std::countr_zero(lanes);
+    uint32_t offset = offsets[first];
+    access.lanes = LaneMask<N>{1} << first;
+    if (areShared) {
+      LaneMask<N> alike = 0;
+      for (unsigned lane = 0; lane < N; ++lane)
+        alike |= offsets[lane] == offset ? laneBits<N>[lane] : 0;
+      areShared = (alike & lanes) != access.lanes;
+      access.lanes = alike & lanes;
+    }
+    access.thread = warp * N + first;
+    access.bytes = lowBits(size) << offset % cellBytes;
+    touched = std::max(touched, offset + size);
+    Cell &cell = cells[offset / cellBytes];
+    if (!isSurelyReadable(clock, needsFence, cell)) {
+      for (unsigned lane : LanesOf{access.lanes}) {
+        who.thread = warp * N + lane;
+        requireReadable(who, offset, access.bytes);
+      }
+    }
+    remember(cell.reads, access);
+  }
+}
+
+template <unsigned N>
+void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes,
+                                 uint32_t size, const std::byte *data) {
+  unsigned warp = who.thread / N;
+  const Clock *clock = ordering->commonClock(warp);
+  bool replaces = clock && size == cellBytes && !who.atomic && !who.needsProxyFence() &&
+                  who.channel != Channel::Landing;
+  auto areOver = [&](const auto &records) __attribute__((always_inline)) {
+    for (const Record &old : records)
+      if (clock->behind(old.channel, old.warp * N, old.lanes, old.time))
+        return false;
+    return true;
+  };
+  Record access = recordOf(who, 0, cellBytes);
+  uint32_t overList = 0;
+  for (unsigned lane : LanesOf{lanes}) {
+    who.thread = warp * N + lane;
+    uint32_t offset = offsets[lane];
+    touched = std::max(touched, offset + size);
+    Cell &cell = cells[offset / cellBytes];
+    const std::byte *own = data + lane * size;
+    // Mostly a barrier has come after all that has touched the cell, which is then forgotten.
+    if (replaces && areOver(cell.writes) && areOver(cell.reads) &&
+        (cell.factorReads == overList || areOver(factorReads[cell.factorReads].records))) {
+      overList = cell.factorReads;
+      releaseFactorReads(std::exchange(cell.factorReads, 0), 1);
+      access.lanes = LaneMask<N>{1} << lane;
+      access.thread = who.thread;
+      cell.reads.clear();
+      cell.writes.resize_for_overwrite(1);
+      cell.writes[0] = access;
+      std::memset(&undefinedBits[offset], 0, cellBytes);
+      std::memcpy(&bytes[offset], own, cellBytes);
+      continue;
+    }
+    writeCell(who, offset, size, own, nullptr);
+    for (uint32_t i = 0; i < size; ++i) {
+      undefinedBits[offset + i] = std::byte{0};
+      bytes[offset + i] = own[i];
+    }
+  }
+}
+
+template <unsigned N>
 bool SharedMemory<N>::noteCellReads(const Accessor &who, std::span<const uint32_t> addresses) {
   uint64_t anyUndefined = 0;
   Record access = recordOf(who, 0, cellBytes);
-  llvm::IntrusiveRefCntPtr<FactorReads> before, after;
+  const Clock *clock = ordering->commonClock(who.thread / N);
+  bool needsFence = who.needsProxyFence();
+  uint32_t furthest = 0;
   for (uint32_t address : addresses) {
     uint32_t offset = address - sharedBase;
-    touched = std::max(touched, offset + cellBytes);
-    requireReadable(who, offset & -cellBytes, access.bytes);
-    llvm::IntrusiveRefCntPtr<FactorReads> &reads = cells[offset / cellBytes].factorReads;
-    if (!after || reads != before) {
-      before = reads;
-      after = llvm::makeIntrusiveRefCnt<FactorReads>();
-      if (before)
-        after->records = before->records;
-      remember(after->records, access);
-    }
-    reads = after;
+    furthest = std::max(furthest, offset);
+    if (!isSurelyReadable(clock, needsFence, cells[offset / cellBytes])) [[unlikely]]
+      requireReadable(who, offset & -cellBytes, access.bytes);
     std::array<uint64_t, 2> bits;
     std::memcpy(&bits, undefined(offset), sizeof bits);
     anyUndefined |= bits[0] | bits[1];
+  }
+  touched = std::max(touched, furthest + cellBytes);
+
+  auto listAt = [&](size_t i) -> uint32_t & {
+    return cells[(addresses[i] - sharedBase) / cellBytes].factorReads;
+  };
+  for (size_t first = 0, end = 0; first < addresses.size(); first = end) {
+    uint32_t before = listAt(first), after = newFactorReads(before, access);
+    for (end = first; end < addresses.size() && listAt(end) == before; ++end)
+      listAt(end) = after;
+    factorReads[after].cells = end - first;
+    releaseFactorReads(before, end - first);
   }
   return anyUndefined;
 }

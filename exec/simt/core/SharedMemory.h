@@ -4,7 +4,6 @@
 #include "exec/ordering/Ordering.h"
 #include "exec/simt/core/Program.h"
 
-#include <llvm/ADT/IntrusiveRefCntPtr.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstring>
@@ -68,6 +67,11 @@ public:
     }
     std::memcpy(&bytes[offset], data, size);
   }
+  /// As `noteRead` and `write`, for an aligned access of up to 16 bytes by each of these lanes of
+  /// `who`'s warp. The data lies lane after lane, and is all defined.
+  void noteReads(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes, uint32_t size);
+  void noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes, uint32_t size,
+                  const std::byte *data);
   /// Notes a product's reads of 16 aligned bytes at each address. Returns whether any bit is
   /// undefined.
   bool noteCellReads(const Accessor &who, std::span<const uint32_t> addresses);
@@ -88,14 +92,17 @@ private:
   };
   using Records = llvm::SmallVector<Record, 1>;
   /// Every warp of a product reads every cell of a factor, so those cells share one list of reads.
-  struct FactorReads : llvm::RefCountedBase<FactorReads> {
+  struct FactorReads {
     llvm::SmallVector<Record, 8> records;
     /// For each warp, lanes that have been found to be ordered after them all.
     llvm::SmallVector<LaneMask<N>, maxWarps> overFor;
+    /// How many cells have it.
+    uint32_t cells = 0;
   };
   struct Cell {
     Records writes, reads;
-    llvm::IntrusiveRefCntPtr<FactorReads> factorReads;
+    /// Into `factorReads`, whose first is the empty list.
+    uint32_t factorReads = 0;
   };
 
   Record recordOf(const Accessor &who, uint32_t offset, uint32_t size) const;
@@ -110,6 +117,10 @@ private:
   void requireFenced(const Accessor &who, uint32_t offset, uint16_t wanted) const;
   void requireReadable(const Accessor &who, uint32_t offset, uint16_t wanted) const;
   bool isOverFor(const Accessor &who, FactorReads &reads) const;
+  /// Whether the clock, which may be null, is enough to show that `who` may read the cell.
+  bool isSurelyReadable(const Clock *clock, bool needsFence, const Cell &cell) const;
+  uint32_t newFactorReads(uint32_t before, const Record &access);
+  void releaseFactorReads(uint32_t list, uint32_t count);
   void noteWrite(const Accessor &who, uint32_t offset, uint32_t size, const std::byte *data,
                  const std::byte *undefined);
   void writeCell(const Accessor &who, uint32_t offset, uint32_t size, const std::byte *data,
@@ -117,7 +128,8 @@ private:
   /// The bytes of a cell to which a write gives another value.
   uint16_t changedBytes(uint32_t offset, uint32_t size, const std::byte *data,
                         const std::byte *undefined) const;
-  LaneMask<N> unordered(const Accessor &who, const Record &earlier, Channel channel) const {
+  TRISECT_INLINE LaneMask<N> unordered(const Accessor &who, const Record &earlier,
+                                       Channel channel) const {
     return ordering->unordered(who.thread, channel, earlier.warp, earlier.lanes, earlier.time);
   }
   [[noreturn]] void race(const Accessor &who, std::string_view does, uint32_t address,
@@ -130,6 +142,9 @@ private:
   const std::optional<unsigned> rank;
   std::vector<std::byte> bytes, undefinedBits;
   std::vector<Cell> cells;
+  std::vector<FactorReads> factorReads{1};
+  /// Those that no cell has.
+  std::vector<uint32_t> spareFactorReads;
   /// Nothing beyond this has been touched since the last reset.
   uint32_t touched = 0;
 };

@@ -34,7 +34,8 @@ void Frame::start(Dim3 block) {
   if (watch)
     watch->start(block, &*ordering);
   unwritten.clear();
-  if (run.watch)
+  tracer.reset();
+  if (run.watch && run.watch->block.value_or(block) == block)
     tracer.emplace(*run.watch);
   for (size_t i = 0; i < run.arguments.size(); ++i)
     slots[run.code.parameters[i]] = run.arguments[i];

@@ -296,8 +296,8 @@ void GlobalMemory::boundLoad(const Access &access, const Tile *other, Tile &resu
       uint64_t address = access.addresses.bits[i];
       result.setBound(i, bounds.load(address, access.type, result.bits[i]));
       if (auto chain = bounds.chains.find(address); startsChains)
-        result.sums.edit(result.size())[i] =
-            chain != bounds.chains.end() ? chain->second : result.chain(i, access.type);
+        result.setSum(i,
+                      chain != bounds.chains.end() ? chain->second : result.chain(i, access.type));
     }
   }
 
@@ -330,7 +330,7 @@ void GlobalMemory::boundStores(const Access &access, Span span, const Tile &valu
   // Only what has been written has a chain.
   if (isSure && !frame.run.code.takesLocks &&
       bounds.storeFresh(access.addresses.bits[span.first], access.type, span.count,
-                        values.bounds.empty() ? nullptr : &values.bounds[span.first], claims))
+                        values.bounds.view().from(span.first), claims))
     return;
   for (size_t i = span.first; i < span.first + span.count; ++i) {
     boundStore(access, i, values.element(i, access.type), true);

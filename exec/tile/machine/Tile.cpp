@@ -14,16 +14,37 @@ template <typename Visit> void forEachPlane(Visit visit) {
   visit(&Tile::nodes);
 }
 
-template <typename T> T itemOrDefault(const Plane<T> &plane, size_t index) {
-  return plane.empty() ? T{} : plane[index];
+/// Calls `move(out, in…)` for each column of `to` that the sources give a meaning. An `in` is null
+/// where its source has only defaults.
+template <typename T> void forEachColumn(T *to, auto move, const auto &...sources) {
+  move(to, (sources.empty() ? nullptr : sources.data())...);
 }
 
-TRISECT_INLINE void blendBits(const uint64_t *condition, const uint64_t *whenSet,
-                              const uint64_t *otherwise, uint64_t *__restrict out, size_t count) {
-  for (size_t i = 0; i < count; ++i) {
-    uint64_t a = whenSet[i], b = otherwise[i];
-    out[i] = condition[i] ? a : b;
-  }
+template <typename Format>
+void forEachColumn(Rows<Format, double> to, auto move, const auto &...sources) {
+  move(to.tags, sources.view().tags...);
+  size_t fields = std::max({sources.fieldsInUse()...});
+  for (size_t field = 0; field < fields; ++field)
+    move(to.column(field), (sources.empty() ? nullptr : sources.view().column(field))...);
+}
+
+template <typename T>
+TRISECT_INLINE void blendEach(const uint64_t *condition, const T *whenSet, const T *otherwise,
+                              T *__restrict out, size_t count) {
+  auto blend = [&](auto a, auto b) __attribute__((always_inline)) {
+    for (size_t i = 0; i < count; ++i) {
+      T first = a(i), second = b(i);
+      out[i] = condition[i] ? first : second;
+    }
+  };
+  auto from = [](const T *in) { return [in](size_t i) { return in[i]; }; };
+  auto zero = [](size_t) { return T{}; };
+  if (whenSet && otherwise)
+    blend(from(whenSet), from(otherwise));
+  else if (whenSet)
+    blend(from(whenSet), zero);
+  else
+    blend(zero, from(otherwise));
 }
 
 template <typename T>
@@ -45,15 +66,6 @@ TRISECT_INLINE void gatherEach(const T *in, const Runs &runs, T *__restrict out)
     follow(runs.length, std::integral_constant<int, 2>());
   else
     follow(runs.length, runs.step);
-}
-
-template <typename T> void gatherAll(const T *in, const Runs &runs, T *out) {
-  if constexpr (std::is_same_v<T, uint64_t>) {
-    static const auto all = vectorised<gatherEach<T>>();
-    all(in, runs, out);
-  } else {
-    gatherEach(in, runs, out);
-  }
 }
 
 TRISECT_INLINE void fillBits(uint64_t *bits, size_t count, uint64_t value) {
@@ -80,7 +92,12 @@ void Tile::setOrigin(size_t index, Origin origin) {
 
 void Tile::setBound(size_t index, const Bound &bound) {
   if (bound.isSet || !bounds.empty())
-    bounds.edit(size())[index] = bound;
+    bounds.edit(size()).set(index, bound);
+}
+
+void Tile::setSum(size_t index, const Sum &sum) {
+  if (sum.kind != Sum::Kind::None || !sums.empty())
+    sums.edit(size()).set(index, sum);
 }
 
 void Tile::splat(const Tile &scalar, size_t count) {
@@ -94,40 +111,41 @@ void Tile::splat(const Tile &scalar, size_t count) {
 
 void Tile::gather(const Tile &source, std::span<const uint32_t> from) {
   reset(from.size());
-  forEachPlane([&](auto plane) {
-    if ((source.*plane).empty())
-      return;
-    const auto *in = (source.*plane).data();
-    auto *out = (this->*plane).overwrite(from.size());
+  auto move = [&](auto *out, const auto *in) {
     for (uint32_t index : from)
       *out++ = in[index];
+  };
+  forEachPlane([&](auto plane) {
+    if (!(source.*plane).empty())
+      forEachColumn((this->*plane).overwrite(from.size()), move, source.*plane);
   });
 }
 
 void Tile::scatter(const Tile &source, std::span<const uint32_t> to) {
-  forEachPlane([&](auto plane) {
-    if ((source.*plane).empty() && (this->*plane).empty())
-      return;
-    auto *out = (this->*plane).edit(size());
+  auto move = [&]<typename T>(T *out, const T *in) {
     for (size_t i = 0; i < to.size(); ++i)
-      out[to[i]] = itemOrDefault(source.*plane, i);
+      out[to[i]] = in ? in[i] : T{};
+  };
+  forEachPlane([&](auto plane) {
+    if (!(source.*plane).empty() || !(this->*plane).empty())
+      forEachColumn((this->*plane).edit(size()), move, source.*plane);
   });
 }
 
 void Tile::gather(const Tile &source, const Runs &from, size_t offset) {
   reset(from.size());
+  auto move = [&]<typename T>(T *out, const T *in) {
+    static const auto gatherAll = vectorised<gatherEach<T>>();
+    gatherAll(in + offset, from, out);
+  };
   forEachPlane([&](auto plane) {
     if (!(source.*plane).empty())
-      gatherAll((source.*plane).data() + offset, from, (this->*plane).overwrite(from.size()));
+      forEachColumn((this->*plane).overwrite(from.size()), move, source.*plane);
   });
 }
 
 void Tile::scatter(const Tile &source, const Runs &to) {
-  forEachPlane([&]<typename T>(Plane<T> Tile::*plane) {
-    const T *in = (source.*plane).empty() ? nullptr : (source.*plane).data();
-    if (!in && (this->*plane).empty())
-      return;
-    T *out = (this->*plane).edit(size());
+  auto move = [&]<typename T>(T *out, const T *in) {
     for (size_t run = 0; run < to.starts.size(); ++run) {
       T *first = out + to.starts[run];
       if (to.step != 1)
@@ -138,32 +156,36 @@ void Tile::scatter(const Tile &source, const Runs &to) {
       else
         std::fill_n(first, to.length, T{});
     }
+  };
+  forEachPlane([&](auto plane) {
+    if (!(source.*plane).empty() || !(this->*plane).empty())
+      forEachColumn((this->*plane).edit(size()), move, source.*plane);
   });
 }
 
 void Tile::blend(const uint64_t *condition, const Tile &whenSet, const Tile &otherwise) {
   size_t count = whenSet.size();
-  static const auto blendAllBits = vectorised<blendBits>();
-  blendAllBits(condition, whenSet.bits.data(), otherwise.bits.data(), reset(count), count);
+  reset(count);
+  auto move = [&]<typename T>(T *out, const T *first, const T *second) {
+    static const auto blendAll = vectorised<blendEach<T>>();
+    blendAll(condition, first, second, out, count);
+  };
   forEachPlane([&](auto plane) {
-    if (!(this->*plane).empty() || ((whenSet.*plane).empty() && (otherwise.*plane).empty()))
-      return;
-    auto *out = (this->*plane).overwrite(count);
-    for (size_t i = 0; i < count; ++i)
-      out[i] = itemOrDefault((condition[i] ? whenSet : otherwise).*plane, i);
+    if (!(whenSet.*plane).empty() || !(otherwise.*plane).empty())
+      forEachColumn((this->*plane).overwrite(count), move, whenSet.*plane, otherwise.*plane);
   });
 }
 
 void Tile::concatenate(const Tile &first, const Tile &second) {
   size_t count = first.size() + second.size();
   reset(count);
+  auto move = [&]<typename T>(T *out, const T *front, const T *back) {
+    for (auto [in, size] : {std::pair(front, first.size()), {back, second.size()}})
+      out = in ? std::copy_n(in, size, out) : std::fill_n(out, size, T{});
+  };
   forEachPlane([&](auto plane) {
-    if ((first.*plane).empty() && (second.*plane).empty())
-      return;
-    auto *out = (this->*plane).overwrite(count);
-    for (const Tile *part : {&first, &second})
-      for (size_t i = 0; i < part->size(); ++i)
-        *out++ = itemOrDefault(part->*plane, i);
+    if (!(first.*plane).empty() || !(second.*plane).empty())
+      forEachColumn((this->*plane).overwrite(count), move, first.*plane, second.*plane);
   });
 }
 

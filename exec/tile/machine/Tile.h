@@ -1,8 +1,6 @@
 #pragma once
 
-#include "exec/bounds/Bound.h"
-#include "exec/bounds/Sum.h"
-#include "exec/numbers/Plane.h"
+#include "exec/bounds/Tables.h"
 
 #include <vector>
 
@@ -39,8 +37,8 @@ struct Tile {
   Plane<uint64_t> bits;
   Plane<Origin> undefined;
   /// Only in the reference.
-  Plane<Bound> bounds;
-  Plane<Sum> sums;
+  BoundTable bounds;
+  SumTable sums;
   /// Only in a run that is traced.
   Plane<Node> nodes;
   /// The number of the asynchronous dot that writes this tile, counting from 1.
@@ -48,9 +46,9 @@ struct Tile {
 
   size_t size() const { return bits.size(); }
   Origin originAt(size_t index) const { return undefined.empty() ? 0 : undefined[index]; }
-  bool isLoose(size_t index) const { return !bounds.empty() && bounds[index].isSet; }
-  const Sum *sumAt(size_t index) const { return sums.empty() ? nullptr : &sums[index]; }
-  bool isChain(size_t index) const { return kindOf(sumAt(index)) == Sum::Kind::Chain; }
+  bool isLoose(size_t index) const { return !bounds.empty() && bounds.view().tags[index]; }
+  Sum sumAt(size_t index) const { return sums.empty() ? Sum() : sums[index]; }
+  bool isChain(size_t index) const { return sumAt(index).kind == Sum::Kind::Chain; }
   /// Whether there is nothing to it but its bits.
   bool isPlain() const {
     return undefined.empty() && bounds.empty() && sums.empty() && nodes.empty();
@@ -60,10 +58,12 @@ struct Tile {
     return {type, bits[index], bounds.empty() ? Bound{} : bounds[index]};
   }
   FloatRange addend(size_t index, ScalarType type) const {
-    return addendOf(sumAt(index), element(index, type).floats());
+    Sum sum = sumAt(index);
+    return addendOf(&sum, element(index, type).floats());
   }
   Sum chain(size_t index, ScalarType type) const {
-    return chainOf(sumAt(index), element(index, type).floats());
+    Sum sum = sumAt(index);
+    return chainOf(&sum, element(index, type).floats());
   }
 
   /// Makes this `size` defined, exact elements, whose bits the caller must set.
@@ -78,6 +78,7 @@ struct Tile {
   void setScalar(uint64_t value) { *reset(1) = value; }
   void setOrigin(size_t index, Origin origin);
   void setBound(size_t index, const Bound &bound);
+  void setSum(size_t index, const Sum &sum);
 
   /// Becomes `count` copies of the scalar.
   void splat(const Tile &scalar, size_t count);

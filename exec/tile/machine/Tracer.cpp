@@ -1,14 +1,13 @@
 #include "exec/tile/machine/Tracer.h"
 
-#include <set>
+#include <numeric>
+#include <queue>
 
 namespace trisect::tile {
 namespace {
 
-constexpr size_t maxElements = 32'000'000;
-/// Ranges are followed even when nothing is wrong, so that must fit in less memory.
-constexpr size_t maxElementsWithRanges = 12'000'000;
-constexpr size_t maxSliceValues = 1'000'000;
+/// Of those that are remembered, for each value that a slice may have.
+constexpr size_t elementsPerValue = 32;
 
 // A node is its record's number, counting from 1, above the element's index.
 constexpr unsigned indexBits = 32;
@@ -24,17 +23,19 @@ double spreadOf(const Element &element) {
 
 } // namespace
 
-bool Tracer::isFull() const {
-  return elements > (watch.followsRanges ? maxElementsWithRanges : maxElements);
+bool Tracer::isKept(Node node) const { return node >> indexBits > dropped; }
+
+const Tracer::Record &Tracer::recordOf(Node node) const {
+  return records[(node >> indexBits) - dropped - 1];
 }
 
 void Tracer::add(Record record, Tile &result, bool isStore) {
   if (watch.followsRanges && result.bounds.empty() && !isStore)
     return result.nodes.clear();
-  elements += result.size();
-  if (isFull()) {
-    records.clear();
-    return result.nodes.clear();
+  for (elements += result.size(); !records.empty() && elements > watch.maxValues * elementsPerValue;
+       ++dropped) {
+    elements -= records.front().bits.size();
+    records.pop_front();
   }
   record.bits = result.bits;
   if (!result.bounds.empty()) {
@@ -44,8 +45,7 @@ void Tracer::add(Record record, Tile &result, bool isStore) {
   }
   records.push_back(std::move(record));
   Node *nodes = result.nodes.overwrite(result.size());
-  for (size_t i = 0; i < result.size(); ++i)
-    nodes[i] = records.size() << indexBits | i;
+  std::iota(nodes, nodes + result.size(), (dropped + records.size()) << indexBits);
 }
 
 void Tracer::computed(const Instruction &maker, ScalarType type, std::vector<Plane<Node>> sources,
@@ -91,7 +91,7 @@ void Tracer::stored(const Instruction &maker, const Access &access, const Tile &
 }
 
 std::vector<Node> Tracer::sourcesOf(Node node) const {
-  const Record &record = records[(node >> indexBits) - 1];
+  const Record &record = recordOf(node);
   size_t index = node & lowBits(indexBits);
   std::vector<Node> nodes;
   auto take = [&](const Plane<Node> &source, size_t at) {
@@ -111,23 +111,35 @@ std::vector<Node> Tracer::sourcesOf(Node node) const {
 }
 
 std::vector<SliceValue> Tracer::slice() const {
-  if (!lastWrite || isFull())
+  if (!isKept(lastWrite))
     return {};
   // The newest first, so that a slice that is too large loses its oldest values.
   std::vector<Node> kept;
-  for (std::set<Node> open{lastWrite}; !open.empty() && kept.size() < maxSliceValues;) {
-    kept.push_back(open.extract(std::prev(open.end())).value());
-    for (Node source : sourcesOf(kept.back()))
-      open.insert(source);
+  std::priority_queue<Node> open;
+  for (open.push(lastWrite);
+       !open.empty() && isKept(open.top()) && kept.size() < watch.maxValues;) {
+    Node node = open.top();
+    open.pop();
+    if (!kept.empty() && kept.back() == node)
+      continue;
+    kept.push_back(node);
+    for (Node source : sourcesOf(node))
+      if (source)
+        open.push(source);
   }
   std::ranges::reverse(kept);
 
   std::vector<SliceValue> values;
+  values.reserve(kept.size());
+  std::map<const Instruction *, std::shared_ptr<const Site>> sites;
   for (Node node : kept) {
-    const Record &record = records[(node >> indexBits) - 1];
+    const Record &record = recordOf(node);
     size_t index = node & lowBits(indexBits);
-    SliceValue &value = values.emplace_back(
-        SliceValue{record.maker->site, {}, record.bits[index], bitWidth(record.type)});
+    std::shared_ptr<const Site> &site = sites[record.maker];
+    if (!site)
+      site = std::make_shared<Site>(record.maker->site);
+    SliceValue &value =
+        values.emplace_back(SliceValue{site, {}, record.bits[index], bitWidth(record.type)});
     value.traits = record.maker->traits;
     if (isFloat(record.type))
       value.floatType = record.type;
@@ -135,9 +147,12 @@ std::vector<SliceValue> Tracer::slice() const {
       value.spread = record.spreads[index];
     if (!record.addresses.empty())
       value.address = record.addresses[index];
-    for (Node source : sourcesOf(node))
+    for (Node source : sourcesOf(node)) {
       if (source >= kept.front())
         value.data.push_back(std::ranges::lower_bound(kept, source) - kept.begin());
+      else
+        value.isCut |= source != 0;
+    }
   }
   return values;
 }

@@ -8,10 +8,9 @@
 
 namespace trisect::tile {
 
-/// The bytes of global memory whose last write is wanted.
-struct Watch {
-  uint64_t address;
-  unsigned bytes;
+struct Watch : SliceRequest {
+  /// The only block to trace, if it is known.
+  std::optional<Dim3> block;
   /// Whether to follow only values that have ranges, and to keep the width of each.
   bool followsRanges = false;
 };
@@ -29,7 +28,7 @@ public:
   /// `accumulates` if what was there before counts too.
   void stored(const Instruction &maker, const Access &access, const Tile &values, bool accumulates);
 
-  /// Empty if the block didn't write the watched bytes, or made too many values to remember.
+  /// Empty if the block didn't write the watched bytes, or did so too long before its end.
   std::vector<SliceValue> slice() const;
 
 private:
@@ -45,13 +44,15 @@ private:
   };
 
   void add(Record record, Tile &result, bool isStore = false);
-  bool isFull() const;
+  bool isKept(Node node) const;
+  const Record &recordOf(Node node) const;
   std::vector<Node> sourcesOf(Node node) const;
   Plane<Node> writersOf(const Access &access, const Tile &otherwise) const;
 
   Watch watch;
-  std::vector<Record> records;
-  size_t elements = 0;
+  /// The latest, how many came before them, and how many elements they have.
+  std::deque<Record> records;
+  size_t dropped = 0, elements = 0;
   std::unordered_map<uint64_t, Node> writers;
   Node lastWrite = 0;
 };

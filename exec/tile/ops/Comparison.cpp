@@ -109,7 +109,7 @@ void boundOpenChoice(Tile &out, size_t index, const Tile &rejected, ScalarType t
     // A later addition can see no more than either side shows.
     FloatRange visible = out.addend(index, type);
     visible.include(rejected.addend(index, type));
-    out.sums.edit(out.size())[index] = {Sum::Kind::Product, visible};
+    out.setSum(index, {Sum::Kind::Product, visible});
   }
   out.setBound(index, rejected.originAt(index) ? chosen.anything() : chosen.joinedWith(other));
 }

@@ -15,9 +15,9 @@ void decodeBitcast(Decoder &decoder, const Operation &op) {
     if (from == to || in.bounds.empty())
       return;
     out.sums.clear();
-    Bound *bounds = out.bounds.overwrite(in.size());
+    BoundTable::Editor bounds = out.bounds.overwrite(in.size());
     for (size_t i = 0; i < in.size(); ++i)
-      bounds[i] = in.element(i, from).as(to).bound;
+      bounds.set(i, in.element(i, from).as(to).bound);
   });
 }
 
@@ -96,6 +96,15 @@ TRISECT_INLINE FloatRange ofConverted(const FloatOperands &in, Sum &sum,
   return to.mayFlush ? withFlushedResult(result) : result;
 }
 
+struct UsualConversion {
+  static constexpr bool makesProducts = true;
+  TRISECT_INLINE static UsualResult apply(UsualOperand a, UsualOperand, const auto &round,
+                                          const FloatConversion &) {
+    Ends range = round.nearest(a.range);
+    return {range, true, a.isProduct, ends::join(a.addend, range)};
+  }
+};
+
 void decodeFloatToFloat(Decoder &decoder, const Operation &op, Rounding rounding) {
   requireKinds(decoder, op, "ff");
   decoder.traits.isConversion = true;
@@ -106,11 +115,17 @@ void decodeFloatToFloat(Decoder &decoder, const Operation &op, Rounding rounding
   bool mayOverflow =
       isFp8 && (decoder.options.target.architecture < 89 || rounding != Rounding::NearestEven);
   bool mayFlush = op.has("symbol") && decoder.options.flushesInLibrary;
-  FloatOp definition{vectorised<applyToColumns<identity>>(),
-                     boundsFrom<1, ofConverted>(
-                         FloatConversion{format, rounding, overflow, mayOverflow, mayFlush}),
+  FloatConversion conversion{format, rounding, overflow, mayOverflow, mayFlush};
+  FloatOp definition{vectorised<applyToColumns<identity>>(), boundsFrom<1, ofConverted>(conversion),
                      rounding, overflow, !mayFlush && !isFp8};
   const FloatFormat &from = formatOf(op.operandType().scalar);
+  // Only from fp64 can it round twice.
+  if (rounding == Rounding::NearestEven && !mayFlush && from != fp64)
+    definition.boundUsual = usualBoundsFrom<1, UsualConversion>(conversion);
+  if (from == bf16 && format == fp32)
+    definition.computeBits = vectorised<convertBits<bfloatToSingle>>();
+  if (from == fp32 && format == bf16 && rounding == Rounding::NearestEven)
+    definition.computeBits = vectorised<convertBits<singleToBfloat>>();
   if (from == fp16 && format == fp32)
     definition.computeBits = vectorised<convertBits<halfToSingle>>();
   if (from == fp32 && format == fp16 && rounding == Rounding::NearestEven)

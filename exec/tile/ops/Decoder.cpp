@@ -181,6 +181,8 @@ void Decoder::emitTrace(const Operation &op, Value result, bool isElementwise) {
     sources = (*this)[op.operands];
 
   emit([sources, slot = (*this)[result], type = result.type->scalar](Frame &frame) {
+    if (!frame.tracer)
+      return;
     std::vector<Plane<Node>> nodes;
     for (Slot source : sources)
       nodes.push_back(frame[source].nodes);

@@ -1,4 +1,5 @@
 // Correctly rounded arithmetic. Its results vary only by fusing, and by the regrouping of sums.
+#include "exec/bounds/Chains.h"
 #include "exec/tile/ops/FloatOp.h"
 #include "exec/tile/ops/Promises.h"
 
@@ -95,6 +96,43 @@ TRISECT_INLINE FloatRange ofSum(const FloatOperands &in, Sum &sum, const Context
   return rounded(exact, format);
 }
 
+template <bool Subtracts> struct UsualSum {
+  static constexpr bool makesProducts = true;
+  TRISECT_INLINE static UsualResult apply(UsualOperand a, UsualOperand b, const auto &round,
+                                          const Context &) {
+    Ends exact = ends::add(a.addend, Subtracts ? -b.addend : b.addend);
+    bool addsZero = (a.isProduct & b.addend.isExactly(0)) | (b.isProduct & a.addend.isExactly(0));
+    bool isUsual = a.addend.isFinite() | b.addend.isFinite();
+    return {round.nearest(exact), isUsual, addsZero, exact};
+  }
+};
+
+void boundUsualChains(const FloatChunk &chunk, Marks &isDone, const Context &op) {
+  std::array<ChainBuffer, 2> buffers;
+  addChains(readChains(chunk.in[0], chunk.count, buffers[0]),
+            readChains(chunk.in[1], chunk.count, buffers[1]), chunk.count, op.format, chunk.bounds,
+            chunk.sums, isDone);
+  std::fill_n(chunk.sums.tags, chunk.count, SumFormat::IsChain);
+  const uint8_t *a = chunk.in[0].sums.tags, *b = chunk.in[1].sums.tags;
+  if (!op.isRegrouped)
+    for (size_t i = 0, count = chunk.count; i < count; ++i)
+      isDone[i] &= ((a[i] | b[i]) & SumFormat::IsChain) != 0;
+}
+
+decltype(FloatOp::boundUsual) usualBoundsOfSums(const Context &op) {
+  if (!ends::isUsual(op.format))
+    return nullptr;
+  return [op, boundPairs = usualBoundsFrom<2, UsualSum<false>>(op)](const FloatChunk &chunk,
+                                                                    Marks &isDone) {
+    uint8_t tags =
+        anyOf(chunk.in[0].sums.tags, chunk.count) | anyOf(chunk.in[1].sums.tags, chunk.count);
+    if (op.isRegrouped || tags & SumFormat::IsChain)
+      boundUsualChains(chunk, isDone, op);
+    else
+      boundPairs(chunk, isDone);
+  };
+}
+
 TRISECT_INLINE FloatRange ofDifference(const FloatOperands &in, Sum &sum, const Context &op) {
   FloatRange a = in.addend(0), b = in.addend(1), exact = add(a, -b, op.format);
   // Older front ends negate by subtracting from zero.
@@ -127,21 +165,68 @@ TRISECT_INLINE FloatRange ofProduct(const FloatOperands &in, Sum &sum, const Con
   return result;
 }
 
+struct UsualProduct {
+  static constexpr bool makesProducts = true;
+  TRISECT_INLINE static UsualResult apply(UsualOperand a, UsualOperand b, const auto &round,
+                                          const Context &op) {
+    Ends x = ends::choose(op.isOnSelf, ends::absolute(a.range), a.range);
+    Ends y = ends::choose(op.isOnSelf, x, b.range);
+    Ends exact = ends::multiply(x, y), range = round.nearest(exact);
+    auto isUnit = [](Ends factor) __attribute__((always_inline)) {
+      return (factor.low == factor.high) & (std::abs(factor.low) == 1);
+    };
+    bool mayBeDropped =
+        ((a.isProduct | a.isChain) & isUnit(y)) | ((b.isProduct | b.isChain) & isUnit(x));
+    bool isUsual = ends::canMultiply(x, y) & !mayBeDropped;
+    return {range, isUsual, op.fuses, ends::join(exact, range)};
+  }
+};
+
 TRISECT_INLINE FloatRange ofNegative(const FloatOperands &in, Sum &sum, const Context &) {
   if (in.kind(0) == Kind::Product)
     sum = {Kind::Product, -in.addend(0)};
   return -in[0];
 }
 
+struct UsualNegative {
+  static constexpr bool makesProducts = true;
+  TRISECT_INLINE static UsualResult apply(UsualOperand a, UsualOperand, const auto &,
+                                          const Context &) {
+    return {-a.range, true, a.isProduct, -a.addend};
+  }
+};
+
 TRISECT_INLINE FloatRange ofMagnitude(const FloatOperands &in, Sum &, const Context &) {
   return absolute(in[0]);
 }
+
+struct UsualMagnitude {
+  static constexpr bool makesProducts = false;
+  TRISECT_INLINE static UsualResult apply(UsualOperand a, UsualOperand, const auto &,
+                                          const Context &) {
+    return {ends::absolute(a.range)};
+  }
+};
 
 /// For an op that gives one of its operands. The minimum is the maximum upside down.
 template <auto OfMaximum, bool IsMinimum>
 TRISECT_INLINE FloatRange ofChoice(const FloatOperands &in, Sum &, const Context &) {
   return IsMinimum ? -OfMaximum(-in[0], -in[1]) : OfMaximum(in[0], in[1]);
 }
+
+template <bool GivesEitherZero, bool IsMinimum> struct UsualChoice {
+  static constexpr bool makesProducts = false;
+  TRISECT_INLINE static UsualResult apply(UsualOperand first, UsualOperand second, const auto &,
+                                          const Context &) {
+    Ends a = IsMinimum ? -first.range : first.range, b = IsMinimum ? -second.range : second.range;
+    Ends range{ends::larger(a.low, b.low), ends::larger(a.high, b.high)};
+    if constexpr (GivesEitherZero) {
+      double eitherZero = std::copysign(range.low, ends::smaller(a.low, b.low));
+      range.low = a.hasZero() & b.hasZero() ? eitherZero : range.low;
+    }
+    return {IsMinimum ? -range : range};
+  }
+};
 
 FloatRange ofClamped(const FloatOperands &in, Sum &, bool keepsNan) {
   auto ofMaximum = keepsNan ? maximumRange : maxNumberRange;
@@ -154,8 +239,8 @@ FloatRange ofClamped(const FloatOperands &in, Sum &, bool keepsNan) {
   return result;
 }
 
-/// `Range` bounds what `Function` computes.
-template <auto Function, auto Range, size_t Arity = 2>
+/// `Range` bounds what `Function` computes, and `Usual` is the same for usual ranges.
+template <auto Function, auto Range, typename Usual, size_t Arity = 2>
 void decodeArithmetic(Decoder &decoder, const Operation &op) {
   ScalarType type = op.resultType().scalar;
   Context context{formatOf(type), decoder.combinerDepth > 0,
@@ -164,6 +249,11 @@ void decodeArithmetic(Decoder &decoder, const Operation &op) {
   FloatOp definition{.bound = boundsFrom<Arity, Range>(context),
                      .keepsExactness = !context.isRegrouped || Function != plus};
   computeInVectors<Function>(definition, op);
+  constexpr bool rounds = Function == minus || Function == times;
+  if constexpr (Function == plus)
+    definition.boundUsual = usualBoundsOfSums(context);
+  else if (!rounds || !context.isRegrouped)
+    definition.boundUsual = usualBoundsFrom<Arity, Usual>(context);
   emitFloatOp(decoder, op, std::move(definition));
 }
 
@@ -250,19 +340,23 @@ void findRowExtremes(const Tile &matrix, size_t columns, Extreme extreme, bool i
 }
 
 void addFloatOps(OpTable &ops) {
-  ops["arith.addf"] = elementwise(decodeArithmetic<plus, ofSum>, associative);
-  ops["arith.subf"] = elementwise(decodeArithmetic<minus, ofDifference>);
-  ops["arith.mulf"] = elementwise(decodeArithmetic<times, ofProduct>, associative);
-  ops["arith.negf"] = elementwise(decodeArithmetic<negative, ofNegative, 1>);
-  ops["math.absf"] = elementwise(decodeArithmetic<magnitude, ofMagnitude, 1>);
-  ops["arith.maximumf"] =
-      elementwise(decodeArithmetic<maximum, ofChoice<maximumRange, false>>, associative);
+  ops["arith.addf"] = elementwise(decodeArithmetic<plus, ofSum, UsualSum<false>>, associative);
+  ops["arith.subf"] = elementwise(decodeArithmetic<minus, ofDifference, UsualSum<true>>);
+  ops["arith.mulf"] = elementwise(decodeArithmetic<times, ofProduct, UsualProduct>, associative);
+  ops["arith.negf"] = elementwise(decodeArithmetic<negative, ofNegative, UsualNegative, 1>);
+  ops["math.absf"] = elementwise(decodeArithmetic<magnitude, ofMagnitude, UsualMagnitude, 1>);
+  ops["arith.maximumf"] = elementwise(
+      decodeArithmetic<maximum, ofChoice<maximumRange, false>, UsualChoice<false, false>>,
+      associative);
   ops["arith.minimumf"] =
-      elementwise(decodeArithmetic<minimum, ofChoice<maximumRange, true>>, associative);
-  ops["arith.maxnumf"] =
-      elementwise(decodeArithmetic<maxNumber, ofChoice<maxNumberRange, false>>, associative);
-  ops["arith.minnumf"] =
-      elementwise(decodeArithmetic<minNumber, ofChoice<maxNumberRange, true>>, associative);
+      elementwise(decodeArithmetic<minimum, ofChoice<maximumRange, true>, UsualChoice<false, true>>,
+                  associative);
+  ops["arith.maxnumf"] = elementwise(
+      decodeArithmetic<maxNumber, ofChoice<maxNumberRange, false>, UsualChoice<true, false>>,
+      associative);
+  ops["arith.minnumf"] = elementwise(
+      decodeArithmetic<minNumber, ofChoice<maxNumberRange, true>, UsualChoice<true, true>>,
+      associative);
   ops["ttng.packed_arith"] = elementwise(decodePacked);
   ops["tt.clampf"] = elementwise(decodeClamp);
   for (auto [function, same] :

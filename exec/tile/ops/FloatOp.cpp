@@ -5,6 +5,37 @@
 namespace trisect::tile {
 namespace {
 
+/// Marks the elements at which no operand has a bound or a sum. Returns whether there are any.
+TRISECT_INLINE bool markPlain(std::span<const FloatColumn> operands, size_t count, Marks &marks) {
+  std::fill_n(marks.begin(), count, 1);
+  for (const FloatColumn in : operands) {
+    TRISECT_INDEPENDENT
+    for (size_t i = 0; i < count; ++i)
+      marks[i] &= !(in.bounds.tags[i] | in.sums.tags[i]);
+  }
+  return anyOf(marks.data(), count);
+}
+
+/// Returns whether any mark is left.
+TRISECT_INLINE bool keepUnrounded(const Chunk &results, const Chunk &unrounded, size_t count,
+                                  Marks &marks) {
+  TRISECT_INDEPENDENT
+  for (size_t i = 0; i < count; ++i)
+    marks[i] &= (results[i] == unrounded[i]) & (results[i] != 0);
+  return anyOf(marks.data(), count);
+}
+
+TRISECT_INLINE void leaveOutExact(const Marks &isExact, size_t count, uint8_t *boundTags,
+                                  uint8_t *sumTags, Marks &isDone) {
+  TRISECT_INDEPENDENT
+  for (size_t i = 0; i < count; ++i) {
+    uint8_t kept = isExact[i] - 1;
+    boundTags[i] &= kept;
+    sumTags[i] &= kept;
+    isDone[i] |= isExact[i];
+  }
+}
+
 class FloatStep {
 public:
   FloatStep(const Operation &op, FloatOp definition)
@@ -17,6 +48,12 @@ public:
     if (definition.computeBits && !frame.isReference())
       return definition.computeBits(
           columnsOf<uint64_t>([&](size_t operand) { return in.bits(operand); }), bits, in.size);
+    BoundTable::Editor bounds;
+    SumTable::Editor sums;
+    if (frame.isReference()) {
+      bounds = out.bounds.overwrite(in.size);
+      sums = out.sums.overwrite(in.size);
+    }
     Chunks numbers;
     Chunk results;
     auto columns = columnsOf<double>([&](size_t operand) { return numbers[operand].data(); });
@@ -27,9 +64,14 @@ public:
       definition.compute(columns, results.data(), count);
       encodeFloats(resultType, results.data(), bits + first, count, definition.rounding,
                    definition.overflow);
-      if (frame.isReference())
-        bound(in, {.first = first, .count = count, .numbers = columns, .out = out}, results);
+      if (bounds)
+        bound(in, first, columns, results, bits + first,
+              {.count = count, .bounds = bounds.from(first), .sums = sums.from(first)});
     }
+    if (!out.bounds.fieldsInUse())
+      out.bounds.clear();
+    if (!out.sums.fieldsInUse())
+      out.sums.clear();
   }
 
 private:
@@ -42,53 +84,91 @@ private:
     return columns;
   }
 
-  void idealise(const FloatChunk &chunk, Chunk &ideals) const {
-    Chunks operands;
-    Columns<double> columns = chunk.numbers;
-    for (size_t operand = 0; operand < types.size(); ++operand) {
-      const Bound *bounds = chunk.bounds[operand];
-      if (!bounds)
-        continue;
-      const double *numbers = std::exchange(columns[operand], operands[operand].data());
-      // Which elements have bounds is too random to branch on.
-      for (size_t i = 0; i < chunk.count; ++i)
-        operands[operand][i] = *std::array{&numbers[i], &bounds[i].ideal}[bounds[i].isSet];
-    }
-    definition.compute(columnsOf<double>([&](size_t operand) { return columns[operand]; }),
-                       ideals.data(), chunk.count);
+  /// Computes the op on the operands' ideals.
+  void idealise(const FloatChunk &chunk) const {
+    Chunks buffers;
+    Columns<double> ideals;
+    for (size_t operand = 0; operand < types.size(); ++operand)
+      ideals[operand] = readIdeals(chunk.in[operand], chunk.count, buffers[operand]);
+    definition.compute(columnsOf<double>([&](size_t operand) { return ideals[operand]; }),
+                       chunk.bounds.column(BoundFormat::Ideal), chunk.count);
   }
 
   /// The bounds of an operand of integers, as if it were of floats.
-  Plane<Bound> asFloats(const Tile &tile, size_t operand, const FloatChunk &chunk) const {
-    Plane<Bound> plane;
-    Bound *bounds = plane.fill(chunk.count, {});
-    for (size_t i = 0; i < chunk.count; ++i)
-      if (tile.isLoose(chunk.first + i))
-        bounds[i] = Bound::of(tile.element(chunk.first + i, types[operand]).numbers(),
-                              chunk.numbers[operand][i]);
-    return plane;
+  BoundTable asFloats(const Tile &tile, size_t operand, size_t first, size_t count,
+                      const double *numbers) const {
+    BoundTable table;
+    BoundTable::Editor bounds = table.edit(count);
+    for (size_t i = 0; i < count; ++i)
+      if (tile.isLoose(first + i))
+        bounds.set(i, Bound::of(tile.element(first + i, types[operand]).numbers(), numbers[i]));
+    return table;
   }
 
-  /// `ideals` starts as the unrounded results.
-  void bound(const Inputs &in, FloatChunk chunk, Chunk &ideals) const {
-    std::array<Plane<Bound>, FloatOperands::capacity> ofIntegers;
+  /// Marks the elements that have just one legal result. Returns whether there are any.
+  bool findExact(const FloatChunk &chunk, const Chunk &unrounded, const uint64_t *bits,
+                 Marks &isExact) const {
+    if (!definition.keepsExactness || resultType == ScalarType::F64)
+      return false;
+    static const auto findPlain = vectorised<markPlain>();
+    if (!findPlain(std::span(chunk.in).first(types.size()), chunk.count, isExact))
+      return false;
+    Chunk results;
+    decodeNumbers(resultType, bits, results.data(), chunk.count);
+    static const auto keep = vectorised<keepUnrounded>();
+    return keep(results, unrounded, chunk.count, isExact);
+  }
+
+  void bound(const Inputs &in, size_t first, Columns<double> numbers, const Chunk &unrounded,
+             const uint64_t *bits, FloatChunk chunk) const {
+    size_t count = chunk.count;
+    std::array<BoundTable, FloatOperands::capacity> ofIntegers;
     for (size_t operand = 0; operand < in.count; ++operand) {
       const Tile &tile = in[operand];
-      chunk.sums[operand] = tile.sumAt(chunk.first);
-      if (!tile.bounds.empty())
-        chunk.bounds[operand] = isFloat(types[operand])
-                                    ? &tile.bounds[chunk.first]
-                                    : (ofIntegers[operand] = asFloats(tile, operand, chunk)).data();
+      BoundTable::View bounds = tile.bounds.view().from(first);
+      if (bounds && !isFloat(types[operand])) {
+        ofIntegers[operand] = asFloats(tile, operand, first, count, numbers[operand]);
+        bounds = ofIntegers[operand].view();
+      }
+      chunk.in[operand] = {numbers[operand], bounds, tile.sums.view().from(first)};
+    }
+
+    Marks isExact, isDone;
+    bool anyExact = findExact(chunk, unrounded, bits, isExact);
+    if (anyExact && allOf(isExact.data(), count)) {
+      std::fill_n(chunk.bounds.tags, count, 0);
+      std::fill_n(chunk.sums.tags, count, 0);
+      return;
     }
     if (in.hasBounds)
-      idealise(chunk, ideals);
-    chunk.ideals = ideals.data();
-    Chunk results;
-    if (definition.keepsExactness && resultType != ScalarType::F64) {
-      decodeNumbers(resultType, chunk.out.bits.data() + chunk.first, results.data(), chunk.count);
-      chunk.results = results.data();
-    }
-    definition.bound(chunk);
+      idealise(chunk);
+    else
+      std::copy_n(unrounded.begin(), count, chunk.bounds.column(BoundFormat::Ideal));
+
+    std::fill_n(chunk.bounds.tags, count, BoundFormat::IsSet);
+    if (definition.boundUsual)
+      definition.boundUsual(chunk, isDone);
+    else
+      std::fill_n(isDone.begin(), count, 0);
+    assert(agreesWithDefinition(chunk, isDone) && "a rule for usual ranges is wrong");
+    static const auto leaveOut = vectorised<leaveOutExact>();
+    if (anyExact)
+      leaveOut(isExact, count, chunk.bounds.tags, chunk.sums.tags, isDone);
+    if (!allOf(isDone.data(), count))
+      definition.bound(chunk, isDone);
+  }
+
+  [[maybe_unused]] bool agreesWithDefinition(const FloatChunk &chunk, const Marks &isDone) const {
+    BoundTable bounds;
+    SumTable sums;
+    FloatChunk again{chunk.count, chunk.in, bounds.edit(chunk.count), sums.edit(chunk.count)};
+    std::copy_n(chunk.bounds.column(BoundFormat::Ideal), chunk.count,
+                again.bounds.column(BoundFormat::Ideal));
+    definition.bound(again, Marks{});
+    for (size_t i = 0; i < chunk.count; ++i)
+      if (isDone[i] && !isSame(chunk.bounds[i], chunk.sums[i], bounds[i], sums[i]))
+        return false;
+    return true;
   }
 
   FloatOp definition;

@@ -1,7 +1,7 @@
 // What all ops that give floats share: they compute in doubles, and round once.
 #pragma once
 
-#include "exec/numbers/Numbers.h"
+#include "exec/bounds/FloatColumn.h"
 #include "exec/tile/ops/Elementwise.h"
 
 namespace trisect::tile {
@@ -11,31 +11,28 @@ struct FloatOperands {
   static constexpr size_t capacity = 3;
 
   std::array<FloatRange, capacity> ranges;
-  /// Null for an operand whose tile has none.
-  std::array<const Sum *, capacity> sums;
+  std::array<Sum, capacity> sums;
 
   TRISECT_INLINE FloatRange operator[](size_t operand) const { return ranges[operand]; }
-  TRISECT_INLINE Sum::Kind kind(size_t operand) const { return kindOf(sums[operand]); }
+  TRISECT_INLINE Sum::Kind kind(size_t operand) const { return sums[operand].kind; }
   TRISECT_INLINE FloatRange addend(size_t operand) const {
-    return addendOf(sums[operand], ranges[operand]);
+    return addendOf(&sums[operand], ranges[operand]);
   }
-  TRISECT_INLINE Sum chain(size_t operand) const { return chainOf(sums[operand], ranges[operand]); }
+  TRISECT_INLINE Sum chain(size_t operand) const {
+    return chainOf(&sums[operand], ranges[operand]);
+  }
 };
 
 /// Something for each operand, from a chunk's first element on.
 template <typename T> using Columns = std::array<const T *, FloatOperands::capacity>;
 
-/// Some neighbouring elements that are to be bounded.
+/// Some neighbouring elements that are to be bounded, and where that goes.
 struct FloatChunk {
-  size_t first, count;
-  Columns<double> numbers;
-  /// Null for an operand that has none.
-  Columns<Bound> bounds;
-  Columns<Sum> sums;
-  const double *ideals;
-  /// The results. Null if even exact operands allow more than one result.
-  const double *results;
-  Tile &out;
+  size_t count;
+  std::array<FloatColumn, FloatOperands::capacity> in;
+  /// Its column of ideals is already filled.
+  BoundTable::Editor bounds;
+  SumTable::Editor sums;
 };
 
 struct FloatOp {
@@ -43,14 +40,17 @@ struct FloatOp {
 
   /// Gives numbers that round to the right results.
   Kernel compute;
-  /// Made by `boundsFrom`.
-  std::function<void(const FloatChunk &)> bound;
+  /// Bounds the elements that are not marked as done. Made by `boundsFrom`.
+  std::function<void(const FloatChunk &, const Marks &isDone)> bound;
   Rounding rounding = Rounding::NearestEven;
   Overflow overflow = Overflow::Ieee;
   /// Whether exact operands allow just one result, if it is not zero and needs no rounding.
   bool keepsExactness = false;
   /// If not null, it goes from bits to bits in one pass, to the same effect as `compute`.
   void (*computeBits)(Columns<uint64_t> in, uint64_t *out, size_t count) = nullptr;
+  /// If not null, it does the work of `bound` in vectors for the usual elements, and marks them. It
+  /// leaves the tags of the bounds alone. Made by `usualBoundsFrom`.
+  std::function<void(const FloatChunk &, Marks &isDone)> boundUsual;
 };
 
 void emitFloatOp(Decoder &decoder, const Operation &op, FloatOp definition);
@@ -89,68 +89,89 @@ template <typename Function> FloatOp::Kernel scalarKernel(Function function) {
   };
 }
 
-/// Sets a plane's items in order, but leaves it empty for as long as all are defaults.
-template <typename T> class PlaneWriter {
-public:
-  PlaneWriter(Plane<T> &plane, size_t size)
-      : plane(plane), size(size), items(plane.empty() ? nullptr : plane.edit(size)) {}
-
-  TRISECT_INLINE void set(size_t index, const T &item) {
-    if (!items) [[unlikely]]
-      items = start(plane, size, index);
-    items[index] = item;
-  }
-  TRISECT_INLINE void skip(size_t index) {
-    if (items)
-      items[index] = T{};
-  }
-
-private:
-  [[gnu::noinline]] static T *start(Plane<T> &plane, size_t size, size_t skipped) {
-    return std::fill_n(plane.overwrite(size), skipped, T{}) - skipped;
-  }
-
-  Plane<T> &plane;
-  size_t size;
-  T *items;
-};
-
 template <size_t Arity, auto Range, typename Context>
-TRISECT_INLINE void boundEach(const FloatChunk &given, const Context &givenContext) {
+TRISECT_INLINE void boundEach(const FloatChunk &given, const Marks &isDone,
+                              const Context &givenContext) {
   // As copies, these are known not to change as the loop stores.
   const FloatChunk chunk = given;
   const Context context = givenContext;
-  PlaneWriter bounds(chunk.out.bounds, chunk.out.size());
-  PlaneWriter sums(chunk.out.sums, chunk.out.size());
-  for (size_t i = 0, at = chunk.first; i < chunk.count; ++i, ++at) {
+  for (size_t i = 0; i < chunk.count; ++i) {
+    if (isDone[i])
+      continue;
     FloatOperands in{};
-    bool isPlain = chunk.results != nullptr;
 #pragma GCC unroll 3
     for (size_t operand = 0; operand < Arity; ++operand) {
-      bool isLoose = chunk.bounds[operand] && chunk.bounds[operand][i].isSet;
-      in.ranges[operand] =
-          isLoose ? chunk.bounds[operand][i].floats() : FloatRange::of(chunk.numbers[operand][i]);
-      in.sums[operand] = chunk.sums[operand] ? chunk.sums[operand] + i : nullptr;
-      isPlain = isPlain && !isLoose && in.kind(operand) == Sum::Kind::None;
+      in.ranges[operand] = chunk.in[operand].range(i);
+      in.sums[operand] = chunk.in[operand].sums[i];
     }
     Sum sum;
-    if (isPlain && chunk.results[i] == chunk.ideals[i] && chunk.results[i] != 0)
-      bounds.skip(at);
-    else
-      bounds.set(at, Bound::of(Range(in, sum, context), chunk.ideals[i]));
-    if (sum.kind == Sum::Kind::None)
-      sums.skip(at);
-    else
-      sums.set(at, sum);
+    double ideal = chunk.bounds.column(BoundFormat::Ideal)[i];
+    chunk.bounds.set(i, Bound::of(Range(in, sum, context), ideal));
+    chunk.sums.set(i, sum);
   }
 }
 
 /// `Range(in, sum, context)`, a TRISECT_INLINE function, gives the legal results of one element
 /// from the first `Arity` operands. It may also say in `sum` what a later addition can see of them.
 template <size_t Arity, auto Range, typename Context> auto boundsFrom(Context context) {
-  return [context, each = vectorised<boundEach<Arity, Range, Context>>()](const FloatChunk &chunk) {
-    each(chunk, context);
+  return [context, each = vectorised<boundEach<Arity, Range, Context>>()](
+             const FloatChunk &chunk, const Marks &isDone) { each(chunk, isDone, context); };
+}
+
+/// One element of an operand, for a rule that has no branches.
+struct UsualOperand {
+  Ends range;
+  /// As `addendOf`.
+  Ends addend;
+  bool isProduct, isChain;
+};
+
+struct UsualResult {
+  Ends range;
+  /// Whether the rule holds for these operands.
+  bool isUsual = true;
+  /// Whether a later addition may see `unrounded` in its place.
+  bool isProduct = false;
+  Ends unrounded{};
+};
+
+template <size_t Arity, typename Rule, bool IsSingle, typename Context>
+TRISECT_INLINE void boundEachUsual(const FloatChunk &given, Marks &isDone,
+                                   const Context &givenContext) {
+  const FloatChunk chunk = given;
+  const Context context = givenContext;
+  const ends::Rounder<IsSingle> round(context.format);
+  auto read = [&](const FloatColumn &in, size_t i) __attribute__((always_inline)) {
+    return UsualOperand{in.ends(i), ends::choose(in.isProduct(i), in.endsOfSum(i), in.ends(i)),
+                        in.isProduct(i), in.isChain(i)};
   };
+  const FloatColumn &first = chunk.in[0], &last = chunk.in[Arity - 1];
+  TRISECT_INDEPENDENT
+  for (size_t i = 0; i < chunk.count; ++i) {
+    UsualOperand a = read(first, i), b = read(last, i);
+    UsualResult result = Rule::apply(a, b, round, context);
+    chunk.bounds.column(BoundFormat::Low)[i] = result.range.low;
+    chunk.bounds.column(BoundFormat::High)[i] = result.range.high;
+    if constexpr (Rule::makesProducts) {
+      chunk.sums.column(SumFormat::Low)[i] = result.unrounded.low;
+      chunk.sums.column(SumFormat::High)[i] = result.unrounded.high;
+    }
+    chunk.sums.tags[i] = result.isProduct;
+    isDone[i] = result.isUsual & a.range.isValid() & b.range.isValid() &
+                !(first.hasNanTag(i) | last.hasNanTag(i));
+  }
+}
+
+/// `Rule` does for the usual elements what a `Range` of `boundsFrom` does for all, to the same
+/// bits: a build with assertions checks that on every element. The context has the result's
+/// `format`.
+template <size_t Arity, typename Rule, typename Context>
+decltype(FloatOp::boundUsual) usualBoundsFrom(Context context) {
+  if (!ends::isUsual(context.format))
+    return nullptr;
+  auto each = context.format == fp32 ? vectorised<boundEachUsual<Arity, Rule, true, Context>>()
+                                     : vectorised<boundEachUsual<Arity, Rule, false, Context>>();
+  return [context, each](const FloatChunk &chunk, Marks &isDone) { each(chunk, isDone, context); };
 }
 
 /// Unless `enable_reflect_ftz` is off, libdevice may flush its operands and results in fp32.

@@ -85,8 +85,7 @@ struct AsmStep {
                        auto [bound, sum] = registers.get(column, shift, outputs[result].type);
                        Tile &out = frame[results[result]];
                        out.setBound(i, bound);
-                       if (sum.kind != Sum::Kind::None)
-                         out.sums.edit(count)[i] = sum;
+                       out.setSum(i, sum);
                      });
     };
     return ranges::runBounded(code, columns, (count + group - 1) / group, fusesMultiplyAdd,

@@ -42,34 +42,79 @@ struct Accumulator {
   ScalarType type;
   const Tile &added;
   size_t first;
-  Bound *bounds;
-  Sum *sums;
+  BoundTable::Editor bounds;
+  SumTable::Editor sums;
   bool takesAddends;
   /// Empty unless the product is of fp8 on Hopper.
   Plane<FloatRange> fp8Errors;
 };
 
-template <bool IsSingle>
-TRISECT_INLINE void accumulate(const ProductBound &product, const Accumulator &given) {
-  auto [shape, type, added, i, bounds, sums, takesAddends, fp8Errors] = given;
-  const FloatFormat format = IsSingle ? fp32 : formatOf(type);
-  const FloatFormat working = format == fp64 ? fp64 : fp32;
+/// `at` counts within the batch, and `added` is the element's place in its column.
+TRISECT_INLINE Sum sumOf(const ProductBound &product, const Accumulator &to, size_t at,
+                         const FloatColumn &column, size_t added) {
+  const FloatFormat &format = formatOf(to.type);
   double tiny = format.ulp(0);
-  for (size_t row = 0, at = 0; row < shape.rows; ++row) {
-    for (size_t column = 0; column < shape.columns; ++column, ++at, ++i) {
-      Sum sum = product.at(row, column);
-      // Terms finer than the smallest subnormal are rounded even where the sum is tiny.
-      if (sum.grain < tiny && sum.exact.largestMagnitude() < tiny * 0x1p60) [[unlikely]]
-        sum.exact = add(sum.exact, {-tiny * shape.depth, tiny * shape.depth}, fp64);
-      bool isLoose = added.isLoose(i);
-      double ideal = isLoose ? added.bounds[i].ideal : format.decode(added.bits[i]);
-      sum.add(chainOf(added.sumAt(i), isLoose ? added.bounds[i].floats() : FloatRange::of(ideal)),
-              working);
-      if (!fp8Errors.empty() && !sum.isExact())
-        sum.exact = add(sum.exact, fp8Errors[at], fp64);
-      sum.foldWeight = takesAddends ? sum.foldWeight : 0;
-      sums[i] = sum;
-      bounds[i] = Bound::of(sum.range(format), product.idealAt(at) + ideal);
+  Sum sum = product.at(at / to.shape.columns, at % to.shape.columns), before = column.sums[added];
+  // Terms finer than the smallest subnormal are rounded even where the sum is tiny.
+  if (sum.grain < tiny && sum.exact.largestMagnitude() < tiny * 0x1p60) [[unlikely]]
+    sum.exact = add(sum.exact, {-tiny * to.shape.depth, tiny * to.shape.depth}, fp64);
+  sum.add(chainOf(&before, column.range(added)), to.type == ScalarType::F64 ? fp64 : fp32);
+  if (!to.fp8Errors.empty() && !sum.isExact())
+    sum.exact = add(sum.exact, to.fp8Errors[at], fp64);
+  sum.foldWeight = to.takesAddends ? sum.foldWeight : 0;
+  return sum;
+}
+
+[[maybe_unused]] bool agreesWithDefinition(const ProductBound &product, const Accumulator &to,
+                                           size_t first, const FloatColumn &added,
+                                           const Marks &isDone) {
+  for (size_t i = 0, at = to.first + first; i < isDone.size(); ++i, ++at) {
+    if (!isDone[i])
+      continue;
+    Sum sum = sumOf(product, to, first + i, added, i);
+    if (!isSame(to.bounds[at], to.sums[at], Bound::of(sum.range(fp32), 0), sum))
+      return false;
+  }
+  return true;
+}
+
+TRISECT_INLINE void accumulate(const ProductBound &product, const Accumulator &to) {
+  const FloatFormat format = formatOf(to.type);
+  bool isUsual = format == fp32 && product.isUsual() && to.fp8Errors.empty();
+  size_t size = size_t{to.shape.rows} * to.shape.columns;
+  for (size_t first = 0; first < size; first += chunkSize) {
+    size_t count = std::min(chunkSize, size - first), start = to.first + first;
+    Chunk numbers, buffer;
+    BoundTable::View known = to.added.bounds.view().from(start);
+    if (known && allOf(known.tags, count))
+      numbers.fill(0);
+    else
+      decodeNumbers(to.type, to.added.bits.data() + start, numbers.data(), count);
+    FloatColumn added(numbers.data(), known, to.added.sums.view().from(start));
+    BoundTable::Editor bounds = to.bounds.from(start);
+    SumTable::Editor sums = to.sums.from(start);
+    double *ideals = bounds.column(BoundFormat::Ideal);
+    std::transform(&product.idealAt(first), &product.idealAt(first) + count,
+                   readIdeals(added, count, buffer), ideals, std::plus());
+
+    Marks isDone{};
+    if (isUsual) {
+      ChainBuffer terms, before;
+      product.read(first, count, format.ulp(0), terms);
+      addChains(terms.view(), readChains(added, count, before), count, format, bounds, sums,
+                isDone);
+      std::fill_n(bounds.tags, count, BoundFormat::IsSet);
+      std::fill_n(sums.tags, count, SumFormat::IsChain);
+    }
+    assert(agreesWithDefinition(product, to, first, added, isDone) && "a usual sum is wrong");
+    if (allOf(isDone.data(), count))
+      continue;
+    for (size_t i = 0; i < count; ++i) {
+      if (isDone[i])
+        continue;
+      Sum sum = sumOf(product, to, first + i, added, i);
+      sums.set(i, sum);
+      bounds.set(i, Bound::of(sum.range(format), ideals[i]));
     }
   }
 }
@@ -83,10 +128,10 @@ void accumulateIntegers(const ProductBound &product, const Accumulator &given) {
     FloatRange range = add(sum.exact, addend.numbers(), fp64);
     bool fits = sum.magnitude + addend.numbers().largestMagnitude() <
                 powerOfTwo(std::min(bitWidth(type), 53U) - 1);
-    bounds[first + at] = fits
-                             ? Bound::of(IntegerRange{static_cast<int64_t>(std::ceil(range.low)),
-                                                      static_cast<int64_t>(std::floor(range.high))})
-                             : addend.anything();
+    bounds.set(first + at,
+               fits ? Bound::of(IntegerRange{static_cast<int64_t>(std::ceil(range.low)),
+                                             static_cast<int64_t>(std::floor(range.high))})
+                    : addend.anything());
   }
 }
 
@@ -302,7 +347,7 @@ Factor Product::factorOf(const Tile &tile, ScalarType type, const Plane<double> 
   FloatRange *ranges = factor.ranges.overwrite(size);
   for (size_t i = 0; i < size; ++i) {
     if (tile.isLoose(first + i)) {
-      const Bound &bound = tile.bounds[first + i];
+      Bound bound = tile.bounds[first + i];
       ranges[i] = holdsFloats ? bound.floats() : tile.element(first + i, type).numbers();
       ideals[i] = bound.ideal;
     } else {
@@ -320,11 +365,9 @@ Factor Product::factorOf(const Tile &tile, ScalarType type, const Plane<double> 
 
 void Product::bound(const Tile &a, const Tile &b, const Tile &c, const Alignments &alignments,
                     Tile &out) const {
-  auto accumulateAll = resultType == ScalarType::F32 ? vectorised<accumulate<true>>()
-                       : isFloat(resultType)         ? vectorised<accumulate<false>>()
-                                                     : accumulateIntegers;
-  Bound *bounds = out.bounds.overwrite(out.size());
-  Sum *sums = isFloat(resultType) ? out.sums.overwrite(out.size()) : nullptr;
+  auto accumulateAll = isFloat(resultType) ? vectorised<accumulate>() : accumulateIntegers;
+  BoundTable::Editor bounds = out.bounds.overwrite(out.size());
+  SumTable::Editor sums = isFloat(resultType) ? out.sums.overwrite(out.size()) : SumTable::Editor();
   std::vector<Fp8Schedule> schedules = fp8Schedules();
   size_t size = out.size() / batches;
   for (size_t batch = 0; batch < batches; ++batch) {

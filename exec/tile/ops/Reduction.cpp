@@ -177,10 +177,11 @@ struct CombiningStep {
         value.setBound(i, first.overlaps(second) ? first.joinedWith(second) : first.anything());
         value.setOrigin(i, value.originAt(i) ? value.originAt(i) : others[result].originAt(i));
         // What a later addition sees must cover every order too.
-        if (!value.sums.empty() && value.sums[i].kind != Sum::Kind::None)
-          value.sums.edit(value.size())[i].exact.include(
-              first.overlaps(second) ? others[result].chain(i, types[result]).exact
-                                     : FloatRange::anything());
+        if (Sum sum = value.sumAt(i); sum.kind != Sum::Kind::None) {
+          sum.exact.include(first.overlaps(second) ? others[result].chain(i, types[result]).exact
+                                                   : FloatRange::anything());
+          value.setSum(i, sum);
+        }
       }
     }
   }

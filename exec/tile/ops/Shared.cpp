@@ -112,8 +112,9 @@ void decodeAtomic(Decoder &decoder, const Operation &op) {
       Element was = before.element(0, atomic.type), added = values.element(i, atomic.type);
       bool isShared = frame.isReference() && visits[addresses.bits[i]] > 1;
       if (frame.isReference() && atomic.op == AtomicOp::Add && isFloat(atomic.type)) {
-        Sum &sum = *after.sums.overwrite(1) = before.chain(0, atomic.type);
+        Sum sum = before.chain(0, atomic.type);
         sum.add(Sum::ofTerm(added.floats()), formatOf(atomic.type));
+        after.setSum(0, sum);
         after.setBound(0, Bound::of(sum.range(formatOf(atomic.type)), was.ideal() + added.ideal()));
       } else if (!was.isExact() || !added.isExact() ||
                  (isShared && atomic.op == AtomicOp::Exchange)) {

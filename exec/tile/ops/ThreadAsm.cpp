@@ -86,7 +86,7 @@ struct ThreadAsmStep {
         if (bound.isSet)
           tile.setBound(output.elements[thread], bound);
         if (sum.kind != Sum::Kind::None)
-          tile.sums.edit(output.size)[output.elements[thread]] = sum;
+          tile.setSum(output.elements[thread], sum);
       }
     };
     return ranges::runBounded(code, columns, threads, fusesMultiplyAdd, setInputs, getOutputs,

@@ -92,11 +92,11 @@ TEST(Alignment, ASliceOfLlvmIrHasTheTraits) {
   Slice slice = sliceStage(Stage::Llir, launch, {}, launch.addressOf(kase.arguments[0]) + 4, 4);
   std::vector<std::string> all, conversions, sums;
   for (const SliceValue &value : slice.values) {
-    all.push_back(value.site.op);
+    all.push_back(value.site->op);
     if (value.traits.isConversion)
-      conversions.push_back(value.site.op);
+      conversions.push_back(value.site->op);
     if (value.traits.isAssociative)
-      sums.push_back(value.site.op);
+      sums.push_back(value.site->op);
   }
   EXPECT_THAT(all, Contains("extractelement"));
   EXPECT_THAT(conversions, ElementsAre("fpext"));

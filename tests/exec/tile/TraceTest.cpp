@@ -34,7 +34,7 @@ TEST(Trace, FollowsOneElementBackThroughSharedMemory) {
   std::vector<SliceValue> values = slice(*module, launch, {}, second, 4).values;
   std::vector<std::string> steps;
   for (const SliceValue &value : values)
-    steps.push_back(fmt::format("{}:{} {}", value.site.op, value.site.line, value.bits));
+    steps.push_back(fmt::format("{}:{} {}", value.site->op, value.site->line, value.bits));
   ASSERT_THAT(steps, testing::ElementsAre("tt.load:8 7", "ttg.local_load:10 7", "arith.muli:11 49",
                                           "tt.store:12 49"));
   EXPECT_EQ(values[0].address, second);
@@ -66,7 +66,7 @@ TEST(Trace, RecordsTheTraitsOfOpsAndOfLibraryFunctions) {
     std::vector<int> lines;
     for (const SliceValue &value : traced.values)
       if (value.traits.*trait)
-        lines.push_back(value.site.line);
+        lines.push_back(value.site->line);
     return lines;
   };
   EXPECT_THAT(linesWith(&Traits::isConversion), testing::ElementsAre(4, 10));

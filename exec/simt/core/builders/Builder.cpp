@@ -224,8 +224,9 @@ Reg Builder::dynamicShared(uint64_t alignment) {
 
 Reg Builder::addGlobal(std::string name, std::vector<std::byte> contents) {
   auto size = static_cast<int64_t>(contents.size());
-  program->globals.push_back({std::move(name), std::make_shared<Array>(Array{
-                                                   ScalarType::U8, {size}, std::move(contents)})});
+  program->globals.push_back(
+      {std::move(name), std::make_shared<Array>(Array{
+                            ScalarType::U8, {size}, {contents.data(), contents.data() + size}})});
   return preset(Preset::Kind::GlobalAddress, program->globals.size() - 1, 64);
 }
 

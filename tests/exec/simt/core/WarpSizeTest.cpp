@@ -197,7 +197,7 @@ TEST_P(WarpSize, ATraceFindsTheThreadThatStored) {
                       launch.addressOf(kase.arguments[1]) + uint64_t{8} * last, 4);
   std::vector<std::string> steps;
   for (const SliceValue &value : found.values)
-    steps.push_back(fmt::format("{} {} {}", value.site.op, *value.thread, value.bits));
+    steps.push_back(fmt::format("{} {} {}", value.site->op, *value.thread, value.bits));
   EXPECT_THAT(steps, testing::ElementsAre(fmt::format("store {0} {0}", lanes - 1),
                                           fmt::format("load {} {}", last, lanes - 1),
                                           fmt::format("store {} {}", last, lanes - 1)));

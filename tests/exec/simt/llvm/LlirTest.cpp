@@ -285,7 +285,7 @@ TEST(Llir, ASliceSaysWhichValuesAreConversions) {
   for (const SliceValue &value :
        slice(*decodeCase(kase, Stage::Llir), launch, {}, launch.addressOf(kase.arguments[1]), 4)
            .values)
-    traits[value.site.op] = value.traits;
+    traits[value.site->op] = value.traits;
   EXPECT_TRUE(traits.at("fpext").isConversion);
   EXPECT_FALSE(traits.at("extractelement").isConversion);
   EXPECT_FALSE(traits.at("fpext").isAssociative);

@@ -368,7 +368,7 @@ TEST(Trace, FollowsOneHalfThroughSharedMemoryShufflesAndSelects) {
   EXPECT_EQ(found.block[0], 1u);
   std::vector<std::string> steps;
   for (const SliceValue &value : found.values) {
-    steps.push_back(fmt::format("{} {} {:x}", value.site.op, *value.thread, value.bits));
+    steps.push_back(fmt::format("{} {} {:x}", value.site->op, *value.thread, value.bits));
     EXPECT_EQ(value.data, std::vector<uint32_t>(steps.size() > 1, steps.size() - 2));
   }
   EXPECT_THAT(steps, testing::ElementsAre("ld.global.u16 35 63", "mov.b32 35 630000",

@@ -307,7 +307,7 @@ TEST(TensorProducts, ASliceHasARowAColumnTheirScalesAndTheAddend) {
   std::set<uint64_t> loads,
       wanted{lane + 12, lane + 4 * aScaleColumn, lane - 3 * 256 + 4 * bScaleColumn};
   for (const SliceValue &value : result.values)
-    if (value.address && value.site.op.starts_with("ld.global"))
+    if (value.address && value.site->op.starts_with("ld.global"))
       loads.insert(*value.address & ~uint64_t{3});
   for (unsigned word = 0; word < 8; ++word) {
     wanted.insert(lane + 4 * (aColumn + word));
