@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace trisect {
@@ -18,10 +19,10 @@ constexpr int16_t exponentOfZero = -1000;
 constexpr int16_t exponentOfInfinity = 3000;
 /// If a block is aligned to an exponent within this of zero, floats can hold all its steps.
 constexpr int tameExponent = 100;
+constexpr unsigned maxPatchRows = 16, maxRowsAtOnce = 256;
 
 struct Product {
   ProductShape shape;
-  unsigned blockDepth;
   /// The bits kept below the largest exponent.
   int alignedBits;
   /// The fraction bits of an fp32 result.
@@ -30,164 +31,261 @@ struct Product {
   int aMinExponent, bMinExponent;
   const float *a, *b;
   float *d;
-  /// Each of a's is there twice, since a processor can broadcast 32 bits as it loads them.
-  uint32_t *aExponents;
-  int16_t *bExponents;
 };
 
 TRISECT_INLINE int16_t alignmentExponent(float x, int minExponent) {
-  auto size = static_cast<int32_t>(std::bit_cast<uint32_t>(x) & 0x7fffffff);
-  int32_t exponent = std::max((size >> 23) - 127, minExponent);
-  return static_cast<int16_t>(size == 0 ? exponentOfZero : exponent == 128 ? exponentOfInfinity : exponent);
-}
-
-TRISECT_INLINE float finish(const Product &p, double sum) {
-  if (p.halfAccumulator)
-    return static_cast<float>(fp16.round(sum));
-  double ulp = powerOfTwo(std::max<int64_t>(exponentOf(sum), -126) - p.resultBits);
-  return static_cast<float>(std::trunc(sum / ulp) * ulp + 0.0);
-}
-
-/// Eight or fewer outputs of a row, for any values.
-TRISECT_INLINE void wildStrip(const Product &p, size_t row, size_t column, unsigned width) {
-  auto [rows, columns, depth] = p.shape;
-  float *d = p.d + row * columns + column;
-  for (size_t first = 0; first < depth; first += p.blockDepth) {
-    size_t last = std::min<size_t>(first + p.blockDepth, depth);
-    int top[8];
-    double scale[8], sum[8];
-    for (unsigned j = 0; j < width; ++j)
-      top[j] = std::max<int>(alignmentExponent(d[j], p.halfAccumulator ? -14 : -126), -300);
-    for (size_t k = first; k < last; ++k)
-      for (unsigned j = 0; j < width; ++j)
-        top[j] = std::max(top[j],
-                          static_cast<int16_t>(p.aExponents[row * depth + k]) + p.bExponents[k * columns + column + j]);
-    for (unsigned j = 0; j < width; ++j) {
-      scale[j] = powerOfTwo(p.alignedBits - std::min(top[j], 300));
-      sum[j] = std::trunc(d[j] * scale[j]);
-    }
-    for (size_t k = first; k < last; ++k)
-      for (unsigned j = 0; j < width; ++j)
-        sum[j] +=
-            std::trunc(double{p.a[row * depth + k]} * p.b[k * columns + column + j] * scale[j]);
-    for (unsigned j = 0; j < width; ++j)
-      d[j] = std::isnan(sum[j])             ? std::bit_cast<float>(0x7fffffff)
-             : std::abs(sum[j]) == infinity ? static_cast<float>(sum[j])
-                                            : finish(p, sum[j] / scale[j] + 0.0);
-  }
+  uint32_t size = std::bit_cast<uint32_t>(x) << 1;
+  // In 16 bits, a vector takes twice as many.
+  auto exponent = static_cast<int16_t>(static_cast<int32_t>(size >> 24) - (size == 0) - 127);
+  int16_t finite = std::max(exponent, static_cast<int16_t>(minExponent));
+  return exponent == -128 ? exponentOfZero : exponent == 128 ? exponentOfInfinity : finite;
 }
 
 template <typename T, unsigned Width> struct VectorOf {
   using Type [[gnu::vector_size(sizeof(T) * Width)]] = T;
 };
 
-/// Toward zero. A lane that is out of range may give anything.
-template <typename Floats> TRISECT_INLINE auto truncated(const Floats &x) {
-  constexpr unsigned width = sizeof x / sizeof(float);
-  return reinterpret_cast<VectorOf<uint32_t, width>::Type>(
-      __builtin_convertvector(x, typename VectorOf<int32_t, width>::Type));
+template <typename Vector> TRISECT_INLINE Vector maximum(const Vector &a, const Vector &b) {
+  return a > b ? a : b;
 }
 
-/// `Width` outputs of a row, in float and integer vectors. Returns false, and changes nothing, unless
-/// every block is tame. `Depth` is that of a block.
-template <unsigned Width, unsigned Depth>
-TRISECT_INLINE bool tameStrip(const Product &p, size_t row, size_t column) {
+/// One block of the depth of some rows of a. Each exponent is there twice, since a processor can
+/// broadcast 32 bits as it loads them.
+template <unsigned Depth> struct Left {
+  alignas(64) float values[maxRowsAtOnce][Depth];
+  alignas(64) uint32_t exponents[maxRowsAtOnce][Depth];
+};
+
+/// The same block of some columns of b.
+template <unsigned Depth, unsigned Width> struct Right {
+  alignas(64) float values[Depth][Width];
+  alignas(64) int16_t exponents[Depth][Width];
+};
+
+/// Adds one block of products to some rows and columns of d.
+template <unsigned Depth, unsigned Width> class Patch {
+public:
+  TRISECT_INLINE Patch(const Product &p, const Left<Depth> &left, size_t firstRow, size_t rows,
+                       const Right<Depth, Width> &b, float *d)
+      : p(p), a(left.values + firstRow), aExponents(left.exponents + firstRow), b(b), d(d),
+        rows(rows) {}
+
+  // Each step is a loop of its own over the rows, so that none waits for the step before it.
+  TRISECT_INLINE void add() {
+    findLargestProducts();
+    if (!align() || !addProducts())
+      return addInDoubles();
+    if (p.halfAccumulator)
+      store<true>();
+    else
+      store<false>();
+  }
+
+private:
   using Floats = VectorOf<float, Width>::Type;
   using Ints = VectorOf<int32_t, Width>::Type;
   using Words = VectorOf<uint32_t, Width>::Type;
   using Shorts = VectorOf<int16_t, Width>::Type;
-  using Pairs = VectorOf<uint32_t, Width / 2>::Type;
-  size_t columns = p.shape.columns, depth = p.shape.depth;
-  const float *a = p.a + row * depth, *b = p.b + column;
-  const uint32_t *aExponents = p.aExponents + row * depth;
-  const int16_t *bExponents = p.bExponents + column;
-  const int32_t leastOwn = p.halfAccumulator ? -14 : -126;
-  const auto kept = static_cast<uint32_t>(~lowBits(23 - p.resultBits));
-  Words d;
-  std::memcpy(&d, p.d + row * columns + column, sizeof d);
-  // A lane has its sign bit set if it is not tame.
-  Ints wild{};
-  for (size_t first = 0; first < depth; first += Depth) {
-    Shorts largest = Shorts{} + exponentOfZero;
-#pragma GCC unroll 8
-    for (size_t k = 0; k < Depth; ++k, bExponents += columns) {
-      Shorts exponents;
-      std::memcpy(&exponents, bExponents, sizeof exponents);
-      exponents += reinterpret_cast<Shorts>(Pairs{} + *aExponents++);
-      largest = exponents > largest ? exponents : largest;
-    }
-    Ints top = __builtin_convertvector(largest, Ints);
-    Ints own = reinterpret_cast<Ints>(d << 1 >> 24) - 127;
-    own = own < leastOwn ? Ints{} + leastOwn : own;
-    top = (d << 1 != 0) & (own > top) ? own : top;
-    // Any alignment will do for a block of zeros.
-    top = top < exponentOfZero / 2 ? Ints{} : top;
-    wild |= (tameExponent - top) | (tameExponent + top);
 
-    auto scale = reinterpret_cast<Floats>(reinterpret_cast<Words>(127 + p.alignedBits - top) << 23);
-    Words total = truncated(reinterpret_cast<Floats>(d) * scale);
-    // Sixteen products just fit 32 bits.
-    constexpr unsigned partDepth = std::min(Depth, 16U);
-    for (unsigned part = 0; part < Depth; part += partDepth) {
-      Words sum{};
-#pragma GCC unroll 8
-      for (unsigned k = 0; k < partDepth; ++k, b += columns) {
-        Floats factors;
-        std::memcpy(&factors, b, sizeof factors);
-        sum += truncated(factors * *a++ * scale);
+  TRISECT_INLINE static bool anySign(const Words &words) {
+    uint32_t any = 0;
+    for (unsigned j = 0; j < Width; ++j)
+      any |= words[j];
+    return any >> 31;
+  }
+
+  TRISECT_INLINE float &resultAt(size_t row, size_t column) const {
+    return d[row * p.shape.columns + column];
+  }
+
+  TRISECT_INLINE void findLargestProducts() {
+    for (size_t row = 0; row < rows; ++row) {
+      Shorts most = Shorts{} + exponentOfZero;
+#pragma GCC unroll 4
+      for (size_t k = 0; k < Depth; ++k) {
+        Shorts sums;
+        std::memcpy(&sums, b.exponents[k], sizeof sums);
+        sums += reinterpret_cast<Shorts>(typename VectorOf<uint32_t, Width / 2>::Type{} +
+                                         aExponents[row][k]);
+        most = maximum(most, sums);
       }
-      Words next = total + sum;
-      wild |= reinterpret_cast<Ints>((next ^ total) & (next ^ sum));
-      total = next;
-    }
-
-    Words sign = total & 0x80000000, size = sign != 0 ? -total : total;
-    wild |= reinterpret_cast<Ints>(size);
-    // With the bit below a float's last one cleared, the conversion truncates.
-    Floats result = __builtin_convertvector(reinterpret_cast<Ints>(size & ~(size >> 24)), Floats);
-    auto unit = reinterpret_cast<Floats>((254U << 23) - reinterpret_cast<Words>(scale));
-    d = (reinterpret_cast<Words>(result * unit) & kept) | sign;
-    if (p.halfAccumulator) {
-      // It is made odd if it is inexact, so that it rounds as the whole sum would.
-      d = reinterpret_cast<Words>(result * unit) | sign;
-      d |= reinterpret_cast<Words>(truncated(result) != size) & 1;
-      for (unsigned j = 0; j < Width; ++j)
-        d[j] = halfToSingle(singleToHalf(d[j]));
+      std::memcpy(largest[row], &most, sizeof most);
     }
   }
-  int32_t any = 0;
-  for (unsigned j = 0; j < Width; ++j)
-    any |= wild[j];
-  if (any >= 0)
-    std::memcpy(p.d + row * columns + column, &d, sizeof d);
-  return any >= 0;
-}
 
-template <unsigned Width, unsigned Depth>
-TRISECT_INLINE void multiplyStrips(const Product &p, size_t &column) {
-  for (; column + Width <= p.shape.columns; column += Width)
-    for (size_t row = 0; row < p.shape.rows; ++row)
-      if (!tameStrip<Width, Depth>(p, row, column)) [[unlikely]]
-        for (unsigned part = 0; part < Width; part += 8)
-          wildStrip(p, row, column + part, 8);
+  /// Finds each result's scale. Returns whether all are tame.
+  TRISECT_INLINE bool align() {
+    constexpr int32_t lowest = (127 - tameExponent) << 23, highest = (127 + tameExponent) << 23;
+    const int32_t leastHalf = (127 - 14) << 23;
+    const uint32_t scaleOfOne = (254U + p.alignedBits) << 23;
+    Words most{}, least = ~most;
+    for (size_t row = 0; row < rows; ++row) {
+      Shorts biased;
+      std::memcpy(&biased, largest[row], sizeof biased);
+      biased = maximum(biased + 127, (biased > exponentOfZero / 2) & 1);
+      biased = biased > 255 ? Shorts{} + 255 : biased;
+      Ints own;
+      std::memcpy(&own, &resultAt(row, 0), sizeof own);
+      own &= 0x7fffffff;
+      if (p.halfAccumulator)
+        own = maximum(own, (own != 0) & leastHalf);
+      Ints top = maximum(own, __builtin_convertvector(biased, Ints) << 23);
+      most = maximum(most, reinterpret_cast<Words>(top));
+      // Any alignment will do for a block of zeros.
+      auto below = reinterpret_cast<Words>(top - 1);
+      least = below < least ? below : least;
+      Words scale =
+          scaleOfOne - reinterpret_cast<Words>(maximum(top & 0x7f800000, Ints{} + lowest));
+      std::memcpy(scales[row], &scale, sizeof scale);
+    }
+    return !anySign(reinterpret_cast<Words>((most > highest) | (least < lowest)));
+  }
+
+  /// Returns whether every total fits.
+  TRISECT_INLINE bool addProducts() {
+    // Sixteen products just fit 32 bits.
+    constexpr unsigned partDepth = std::min(Depth, 16U);
+    Words overflows{};
+    for (size_t row = 0; row < rows; ++row) {
+      Floats scale, own;
+      std::memcpy(&scale, scales[row], sizeof scale);
+      std::memcpy(&own, &resultAt(row, 0), sizeof own);
+      auto total = reinterpret_cast<Words>(__builtin_convertvector(own * scale, Ints));
+      for (unsigned part = 0; part < Depth; part += partDepth) {
+        Words sum{};
+#pragma GCC unroll 4
+        for (unsigned k = part; k < part + partDepth; ++k) {
+          Floats factors;
+          std::memcpy(&factors, b.values[k], sizeof factors);
+          sum +=
+              reinterpret_cast<Words>(__builtin_convertvector(factors * a[row][k] * scale, Ints));
+        }
+        Words next = total + sum;
+        overflows |= (next ^ total) & (next ^ sum);
+        total = next;
+      }
+      std::memcpy(totals[row], &total, sizeof total);
+    }
+    return !anySign(overflows);
+  }
+
+  template <bool IsHalf> TRISECT_INLINE void store() {
+    const auto kept = static_cast<uint32_t>(~lowBits(23 - p.resultBits));
+    for (size_t row = 0; row < rows; ++row) {
+      TRISECT_INDEPENDENT
+      for (size_t j = 0; j < Width; ++j) {
+        uint32_t total = totals[row][j], sign = total & 0x80000000, size = sign ? -total : total;
+        // With the bit below a float's last one cleared, the conversion truncates.
+        float truncated = std::abs(static_cast<float>(static_cast<int32_t>(size & ~(size >> 24))));
+        auto unit = std::bit_cast<float>((254U << 23) - std::bit_cast<uint32_t>(scales[row][j]));
+        uint32_t bits = std::bit_cast<uint32_t>(truncated * unit) | sign;
+        // Made odd if it is inexact, it rounds to fp16 as the whole sum would.
+        if constexpr (IsHalf)
+          bits = halfToSingle(singleToHalf(bits | (static_cast<uint32_t>(truncated) != size)));
+        resultAt(row, j) = std::bit_cast<float>(bits & (IsHalf ? ~0U : kept));
+      }
+    }
+  }
+
+  TRISECT_INLINE float finish(double sum) const {
+    if (p.halfAccumulator)
+      return static_cast<float>(fp16.round(sum));
+    double ulp = powerOfTwo(std::max<int64_t>(exponentOf(sum), -126) - p.resultBits);
+    return static_cast<float>(std::trunc(sum / ulp) * ulp + 0.0);
+  }
+
+  /// For any values.
+  TRISECT_INLINE void addInDoubles() {
+    for (size_t row = 0; row < rows; ++row) {
+      double scale[Width], sum[Width];
+      for (unsigned j = 0; j < Width; ++j) {
+        int own = alignmentExponent(resultAt(row, j), p.halfAccumulator ? -14 : -126);
+        int top = std::clamp(std::max<int>(own, largest[row][j]), -300, 300);
+        scale[j] = powerOfTwo(p.alignedBits - top);
+        sum[j] = std::trunc(resultAt(row, j) * scale[j]);
+      }
+      for (size_t k = 0; k < Depth; ++k)
+        for (unsigned j = 0; j < Width; ++j)
+          sum[j] += std::trunc(double{a[row][k]} * b.values[k][j] * scale[j]);
+      for (unsigned j = 0; j < Width; ++j)
+        resultAt(row, j) = std::isnan(sum[j])             ? std::bit_cast<float>(0x7fffffff)
+                           : std::abs(sum[j]) == infinity ? static_cast<float>(sum[j])
+                                                          : finish(sum[j] / scale[j] + 0.0);
+    }
+  }
+
+  const Product p;
+  const float (*a)[Depth];
+  const uint32_t (*aExponents)[Depth];
+  const Right<Depth, Width> &b;
+  float *d;
+  size_t rows;
+  alignas(64) int16_t largest[maxPatchRows][Width];
+  alignas(64) float scales[maxPatchRows][Width];
+  alignas(64) uint32_t totals[maxPatchRows][Width];
+};
+
+/// Adds the block that starts at depth `first` to as many strips of this width as fit from the
+/// column on. A block that the depth cuts short is filled with zeros.
+template <unsigned Depth, unsigned Width>
+TRISECT_INLINE void addStrips(const Product &p, const Left<Depth> &left, size_t first,
+                              size_t &column) {
+  auto [rows, columns, depth] = p.shape;
+  for (; column + Width <= columns; column += Width) {
+    Right<Depth, Width> right;
+    for (size_t k = 0; k < Depth; ++k) {
+      if (first + k < depth)
+        std::memcpy(right.values[k], p.b + (first + k) * columns + column, sizeof right.values[k]);
+      else
+        std::fill_n(right.values[k], Width, 0.0F);
+    }
+    for (size_t k = 0; k < Depth; ++k)
+      for (size_t j = 0; j < Width; ++j)
+        right.exponents[k][j] = alignmentExponent(right.values[k][j], p.bMinExponent);
+    for (size_t row = 0; row < rows; row += maxPatchRows)
+      Patch<Depth, Width>(p, left, row, std::min<size_t>(maxPatchRows, rows - row), right,
+                          p.d + row * columns + column)
+          .add();
+  }
 }
 
 template <unsigned Depth> TRISECT_INLINE void multiply(const Product &product) {
   const Product p = product;
   auto [rows, columns, depth] = p.shape;
-  for (size_t i = 0; i < size_t{rows} * depth; ++i)
-    p.aExponents[i] = static_cast<uint16_t>(alignmentExponent(p.a[i], p.aMinExponent)) * 0x10001U;
-  for (size_t i = 0; i < size_t{depth} * columns; ++i)
-    p.bExponents[i] = alignmentExponent(p.b[i], p.bMinExponent);
-  size_t column = 0;
-  if (depth % Depth == 0) {
-    multiplyStrips<32, Depth>(p, column);
-    multiplyStrips<16, Depth>(p, column);
-    multiplyStrips<8, Depth>(p, column);
+  for (size_t first = 0; first < depth; first += Depth) {
+    Left<Depth> left;
+    for (size_t row = 0; row < rows; ++row) {
+      const float *own = p.a + row * depth + first;
+      if (first + Depth <= depth)
+        std::memcpy(left.values[row], own, sizeof left.values[row]);
+      else
+        std::fill(std::copy_n(own, depth - first, left.values[row]), std::end(left.values[row]), 0);
+      for (size_t k = 0; k < Depth; ++k)
+        left.exponents[row][k] =
+            static_cast<uint16_t>(alignmentExponent(left.values[row][k], p.aMinExponent)) *
+            0x10001U;
+    }
+    size_t column = 0;
+    addStrips<Depth, 32>(p, left, first, column);
+    addStrips<Depth, 16>(p, left, first, column);
+    addStrips<Depth, 8>(p, left, first, column);
   }
-  for (; column < columns; column += 8)
-    for (size_t row = 0; row < rows; ++row)
-      wildStrip(p, row, column, std::min<unsigned>(8, columns - column));
+}
+
+/// For fewer columns than a strip has.
+void multiplyPadded(Product p, size_t firstColumn, void (*multiplyStrips)(const Product &)) {
+  constexpr size_t width = 8;
+  size_t columns = std::exchange(p.shape.columns, width), count = columns - firstColumn;
+  std::vector<float> b(p.shape.depth * width), d(p.shape.rows * width);
+  for (size_t k = 0; k < p.shape.depth; ++k)
+    std::copy_n(p.b + k * columns + firstColumn, count, &b[k * width]);
+  float *results = std::exchange(p.d, d.data()) + firstColumn;
+  for (size_t row = 0; row < p.shape.rows; ++row)
+    std::copy_n(results + row * columns, count, &d[row * width]);
+  p.b = b.data();
+  multiplyStrips(p);
+  for (size_t row = 0; row < p.shape.rows; ++row)
+    std::copy_n(&d[row * width], count, results + row * columns);
 }
 
 } // namespace
@@ -197,18 +295,26 @@ void tensorCoreProduct(Chip chip, const FloatFormat &aFormat, const FloatFormat 
                        const float *b, float *d) {
   static const std::array byDepth{vectorised<multiply<4>>(), vectorised<multiply<8>>(),
                                   vectorised<multiply<16>>(), vectorised<multiply<32>>()};
-  thread_local std::vector<uint32_t> aExponents;
-  thread_local std::vector<int16_t> bExponents;
-  aExponents.resize(std::max(aExponents.size(), size_t{shape.rows} * shape.depth));
-  bExponents.resize(std::max(bExponents.size(), size_t{shape.depth} * shape.columns));
-
   // Ampere sums 16 bytes of depth at once, and later chips 32. Ampere has no fp8: these are Ada's.
   bool isNarrow = aFormat.width() <= 8, isAmpere = chip == Chip::Ampere;
   bool isCoarse = isNarrow && chip <= Chip::Hopper;
   unsigned blockDepth = (isAmpere ? 16 : 32) / (isNarrow ? 1 : aFormat == tf32 ? 4 : 2);
   int alignedBits = isCoarse ? 13 : isAmpere ? 24 : 25;
-  byDepth[std::countr_zero(blockDepth / 4)]({shape, blockDepth, alignedBits, isCoarse ? 13 : 23, accumulator == fp16,
-       aFormat.minExponent(), bFormat.minExponent(), a, b, d, aExponents.data(), bExponents.data()});
+  auto multiplyStrips = byDepth[std::countr_zero(blockDepth / 4)];
+  for (size_t row = 0; row < shape.rows; row += maxRowsAtOnce) {
+    Product part{{std::min<unsigned>(maxRowsAtOnce, shape.rows - row), shape.columns, shape.depth},
+                 alignedBits,
+                 isCoarse ? 13 : 23,
+                 accumulator == fp16,
+                 aFormat.minExponent(),
+                 bFormat.minExponent(),
+                 a + row * shape.depth,
+                 b,
+                 d + row * shape.columns};
+    multiplyStrips(part);
+    if (shape.columns % 8 != 0)
+      multiplyPadded(part, shape.columns / 8 * 8, multiplyStrips);
+  }
 }
 
 } // namespace trisect
