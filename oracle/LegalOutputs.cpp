@@ -96,6 +96,7 @@ std::optional<Fault> runEveryWay(const RunTrial &run, RunOptions options, LegalO
     buffer.isPartial = options.blocks != nullptr;
   legal.steps = first.facts.steps;
   legal.falseHint = first.facts.falseHint;
+  legal.fingerprint = first.facts.fingerprint;
   auto include = [&](const Trial &trial, Disagreement disagreement) {
     legal.steps = std::max(legal.steps, trial.facts.steps);
     for (auto [buffer, other] : llvm::zip(legal.buffers, trial.buffers))

@@ -4,6 +4,7 @@
 #include "exec/Grid.h"
 #include "exec/bounds/BufferBounds.h"
 #include "exec/bounds/ValueSet.h"
+#include "exec/tile/ir/Fingerprint.h"
 #include "oracle/Outcome.h"
 #include "support/Parallel.h"
 
@@ -60,6 +61,8 @@ struct LegalOutputs {
   std::optional<Fault> possibleFault;
   /// The first hint that the kernel gives and doesn't keep.
   std::optional<Fault> falseHint;
+  /// As in `tile::BoundedRun`.
+  std::optional<tile::Fingerprint> fingerprint;
 };
 
 /// Some neighbouring elements of a buffer.

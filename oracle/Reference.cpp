@@ -1,10 +1,14 @@
 #include "oracle/Reference.h"
 
 #include "exec/engine/Engine.h"
+#include "exec/simt/Simt.h"
+#include "exec/tile/Importer.h"
+#include "exec/tile/Interpreter.h"
 #include "oracle/Comparison.h"
 #include "oracle/Garbage.h"
 #include "oracle/PartialGrid.h"
 #include "oracle/Races.h"
+#include "oracle/SharedRuns.h"
 #include "support/Limits.h"
 
 namespace trisect {
@@ -117,6 +121,7 @@ Reference::Reference(Case kase, Stage stage, unsigned jobs, std::optional<BlockS
   }
   legal = std::move(outputs);
   comparer = std::make_unique<OutputComparer>(*legal, subject.expect);
+  sharedRuns = std::make_unique<SharedRuns>();
   own = comparer->compareWithExpected(stage);
   own = allowingForOtherBlocks(*this, own);
 }
@@ -148,10 +153,10 @@ RunOptions Reference::optionsFor(Stage stage) const {
   return options;
 }
 
-StageOutcome Reference::judgeRun(const Case &variant, Stage stage,
+StageOutcome Reference::judgeRun(const Case &variant, Stage stage, const RunStage &run,
                                  const RunOptions &options) const {
   Launch launch(variant);
-  std::optional<Fault> fault = runStage(stage, launch, options);
+  std::optional<Fault> fault = run(launch, options);
   if (!fault) {
     StageOutcome outcome = comparer->compare(stage, takeBuffers(launch), &launch.memory);
     if (outcome.agrees() && isTileStage(own.stage) && readsUnwritten(launch))
@@ -169,27 +174,56 @@ StageOutcome Reference::judgeRun(const Case &variant, Stage stage,
   return faulted(variant, stage, isKernels ? Verdict::Undefined : Verdict::Diverges, *fault);
 }
 
+StageOutcome Reference::judgeWithRaces(const Case &variant, Stage stage,
+                                       const RunStage &run) const {
+  RunOptions options = optionsFor(stage);
+  if (!races)
+    return judgeRun(variant, stage, run, options);
+  // Most runs have no race, and so need no survey of the reference.
+  ordering::Excuses none;
+  options.races.excuses = &none;
+  StageOutcome outcome = judgeRun(variant, stage, run, options);
+  if (outcome.kind == Symptom::Race && races->isExcused(*outcome.fault)) {
+    options.races.excuses = &races->excuses();
+    Fault excused = std::move(*outcome.fault);
+    outcome = judgeRun(variant, stage, run, options);
+    outcome.excusedRace = std::move(excused);
+  }
+  if (outcome.kind == Symptom::Race)
+    if (std::optional<Fault> cause = races->causeOf(*outcome.fault))
+      return faulted(subject, own.stage, Verdict::Undefined, *cause);
+  return outcome;
+}
+
+StageOutcome Reference::judgeTiles(const Case &variant, Stage stage) const {
+  std::shared_ptr<const tile::Module> module = tile::importModule(textOf(variant, stage), variant);
+  auto judgeByRunning = [&] {
+    return judgeWithRaces(variant, stage, [&](Launch &launch, const RunOptions &options) {
+      return tile::run(*module, launch, options);
+    });
+  };
+  Launch unrun(variant);
+  std::optional<tile::Fingerprint> print = tile::fingerprintOf(*module, unrun, optionsFor(stage));
+  if (!print)
+    return judgeByRunning();
+  if (print != legal->fingerprint)
+    return sharedRuns->once(*print, stage, judgeByRunning);
+  NamedArrays outputs;
+  for (const LegalBuffer &buffer : legal->buffers)
+    outputs[buffer.name] = buffer.computed;
+  return comparer->compare(stage, outputs, &unrun.memory);
+}
+
 StageOutcome Reference::judge(const Compiled &compiled, Stage stage) const {
   Case variant = subject;
   variant.compiled = compiled;
   try {
-    RunOptions options = optionsFor(stage);
-    if (!races)
-      return judgeRun(variant, stage, options);
-    // Most runs have no race, and so need no survey of the reference.
-    ordering::Excuses none;
-    options.races.excuses = &none;
-    StageOutcome outcome = judgeRun(variant, stage, options);
-    if (outcome.kind == Symptom::Race && races->isExcused(*outcome.fault)) {
-      options.races.excuses = &races->excuses();
-      Fault excused = std::move(*outcome.fault);
-      outcome = judgeRun(variant, stage, options);
-      outcome.excusedRace = std::move(excused);
-    }
-    if (outcome.kind == Symptom::Race)
-      if (std::optional<Fault> cause = races->causeOf(*outcome.fault))
-        return faulted(subject, own.stage, Verdict::Undefined, *cause);
-    return outcome;
+    if (isTileStage(stage))
+      return judgeTiles(variant, stage);
+    std::shared_ptr<const simt::Program> program = decodeForSimt(variant, stage);
+    return judgeWithRaces(variant, stage, [&](Launch &launch, const RunOptions &options) {
+      return simt::run(*program, launch, options);
+    });
   } catch (const Unsupported &error) {
     return unsupported(stage, error, false);
   } catch (const BadInput &error) {

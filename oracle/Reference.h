@@ -7,7 +7,9 @@ namespace trisect {
 
 struct LegalOutputs;
 class OutputComparer;
+class Launch;
 class RaceBlame;
+class SharedRuns;
 
 /// As `RunOptions::onProgress`, with the stage that runs.
 using StageProgress = std::function<void(Stage, uint64_t, uint64_t)>;
@@ -57,8 +59,13 @@ public:
   StageOutcome judge(Stage stage, const NamedArrays &buffers) const;
 
 private:
+  using RunStage = std::function<std::optional<Fault>(Launch &, const RunOptions &)>;
+
   RunOptions plainOptionsFor(Stage stage) const;
-  StageOutcome judgeRun(const Case &variant, Stage stage, const RunOptions &options) const;
+  StageOutcome judgeTiles(const Case &variant, Stage stage) const;
+  StageOutcome judgeWithRaces(const Case &variant, Stage stage, const RunStage &run) const;
+  StageOutcome judgeRun(const Case &variant, Stage stage, const RunStage &run,
+                        const RunOptions &options) const;
 
   Case subject;
   unsigned jobs;
@@ -67,6 +74,7 @@ private:
   StageOutcome own;
   std::unique_ptr<const LegalOutputs> legal;
   std::unique_ptr<OutputComparer> comparer;
+  std::unique_ptr<SharedRuns> sharedRuns;
   /// Null unless the reference is tile IR.
   std::unique_ptr<RaceBlame> races;
 };

@@ -2,6 +2,8 @@
 
 #include "exec/numbers/MatrixProduct.h"
 
+#include <utility>
+
 namespace trisect::tile {
 namespace {
 
@@ -17,67 +19,103 @@ struct Parts {
   bool isIdeal = false;
 };
 
-/// Returns whether all is finite. A grain is given as its bits, which are in the same order.
+/// A range that may be NaN is given as one that is not finite.
+TRISECT_INLINE Ends finiteEndsOf(RangeTable::View ranges, size_t index) {
+  double low = ranges.column(RangeFormat::Low)[index];
+  return {ranges.tags[index] ? -infinity : low, ranges.column(RangeFormat::High)[index]};
+}
+
+/// Toward zero, or else to the nearest with ties away from it.
+template <bool IsTruncated> TRISECT_INLINE Ends asTf32(Ends range) {
+  auto round = [](double x) __attribute__((always_inline)) {
+    const ends::Rounder<false> format(tf32);
+    double unit = format.ulp(x), inverse = ends::fromBits(2 * ends::bitsOf(1) - ends::bitsOf(unit));
+    double size = std::floor(std::abs(x) * inverse + (IsTruncated ? 0 : 0.5)) * unit;
+    // An infinite operand gives NaN here.
+    return std::copysign(size <= format.largest ? size : infinity, x);
+  };
+  return {round(range.low), round(range.high)};
+}
+
+TRISECT_INLINE void joinReadings(RangeTable::View whole, RangeTable::Editor joined, size_t count) {
+  std::copy_n(whole.tags, count, joined.tags);
+  TRISECT_INDEPENDENT
+  for (size_t i = 0; i < count; ++i) {
+    Ends range{whole.column(RangeFormat::Low)[i], whole.column(RangeFormat::High)[i]};
+    Ends all = ends::join(range, ends::join(asTf32<true>(range), asTf32<false>(range)));
+    joined.column(RangeFormat::Low)[i] = all.low;
+    joined.column(RangeFormat::High)[i] = all.high;
+  }
+}
+
+/// Writes the grain of each element, and returns whether all are finite.
 template <bool ArePoints>
-TRISECT_INLINE bool splitElements(const Factor &factor, Parts &parts, double *__restrict middles,
-                                  double *__restrict radii, double *__restrict sizes,
-                                  double *__restrict aligned, int64_t *__restrict grains) {
+TRISECT_INLINE bool splitElements(const Factor &factor, Parts &parts, double *grains) {
   size_t count = factor.ideals.size();
   const double *ideals = factor.ideals.data();
-  const FloatRange *ranges = factor.ranges.data();
+  RangeTable::View ranges = factor.ranges.view();
+  double *middles = parts.middles.overwrite(count), *sizes = parts.sizes.overwrite(count),
+         *aligned = parts.alignedSizes.overwrite(count);
+  double *radii = ArePoints ? nullptr : parts.radii.overwrite(count);
   double smallestNormal = factor.smallestNormal;
   int64_t anyRadius = 0, anyNotIdeal = 0, anyNotFinite = 0;
+  TRISECT_INDEPENDENT
   for (size_t i = 0; i < count; ++i) {
-    bool isFinite = ArePoints ? std::abs(ideals[i]) < infinity : ranges[i].isFinite();
-    double low = ArePoints ? ideals[i] : ranges[i].low, high = ArePoints ? low : ranges[i].high;
-    low = isFinite ? low : 0;
-    high = isFinite ? high : 0;
-    double middle = low == high ? low : low / 2 + high / 2;
-    double radius = ArePoints ? 0 : std::max(high - middle, middle - low);
+    Ends range = ArePoints ? Ends{ideals[i], ideals[i]} : finiteEndsOf(ranges, i);
+    bool isFinite = range.isFinite();
+    auto [low, high] = ends::choose(isFinite, range, {0, 0});
+    double middle = (ArePoints | (low == high)) ? low : low / 2 + high / 2;
+    double radius = ArePoints ? 0 : ends::max(high - middle, middle - low);
     double size = std::abs(middle) + radius;
     middles[i] = middle;
-    radii[i] = radius;
+    if constexpr (!ArePoints)
+      radii[i] = radius;
     sizes[i] = size;
-    aligned[i] = size == 0 ? 0 : std::max(size, smallestNormal);
-    grains[i] = std::bit_cast<int64_t>(grainOf({low, high}));
+    aligned[i] = size == 0 ? 0 : ends::max(size, smallestNormal);
+    grains[i] = grainOf({low, high});
     anyRadius |= radius != 0;
     anyNotIdeal |= middle != ideals[i];
     anyNotFinite |= !isFinite;
   }
+  for (size_t i = 0; i < factor.smallestNormals.size(); ++i)
+    aligned[i] = sizes[i] == 0 ? 0 : std::max(aligned[i], factor.smallestNormals[i]);
   parts.hasRadii = anyRadius;
   parts.isIdeal = !anyNotIdeal;
   return !anyNotFinite;
 }
 
+TRISECT_INLINE double leastOf(const double *values, size_t count) {
+  constexpr size_t lanes = 8;
+  std::array<double, lanes> least;
+  least.fill(infinity);
+  for (size_t i = 0; i + lanes <= count; i += lanes)
+    for (size_t lane = 0; lane < lanes; ++lane)
+      least[lane] = ends::min(least[lane], values[i + lane]);
+  for (size_t i = count / lanes * lanes; i < count; ++i)
+    least[0] = ends::min(least[0], values[i]);
+  return std::ranges::min(least);
+}
+
 TRISECT_INLINE Parts split(const Factor &factor, size_t rows, size_t columns, bool isLeft) {
   Parts parts;
-  Plane<int64_t> grains;
-  size_t count = rows * columns;
-  int64_t *first = grains.overwrite(count);
-  double *middles = parts.middles.overwrite(count), *radii = parts.radii.overwrite(count),
-         *sizes = parts.sizes.overwrite(count), *aligned = parts.alignedSizes.overwrite(count);
-  bool isFinite = factor.ranges.empty()
-                      ? splitElements<true>(factor, parts, middles, radii, sizes, aligned, first)
-                      : splitElements<false>(factor, parts, middles, radii, sizes, aligned, first);
-  for (size_t i = 0; i < factor.smallestNormals.size(); ++i)
-    aligned[i] = sizes[i] == 0 ? 0 : std::max(aligned[i], factor.smallestNormals[i]);
-  for (size_t row = 0; row < rows; ++row) {
-    const int64_t *own = first + row * columns;
+  Numbers plane;
+  double *grains = plane.overwrite(rows * columns);
+  bool isFinite = factor.ranges.empty() ? splitElements<true>(factor, parts, grains)
+                                        : splitElements<false>(factor, parts, grains);
+  parts.lines.grains.assign(isLeft ? rows : columns, infinity);
+  double *least = parts.lines.grains.data();
+  for (size_t row = 0; row < rows; ++row, grains += columns) {
     if (isLeft) {
-      int64_t least = own[0];
-      for (size_t column = 0; column < columns; ++column)
-        least = std::min(least, own[column]);
-      parts.lines.grains.push_back(std::bit_cast<double>(least));
-    } else {
-      for (size_t column = 0; column < columns; ++column)
-        first[column] = std::min(first[column], own[column]);
+      least[row] = leastOf(grains, columns);
+      continue;
     }
+    TRISECT_INDEPENDENT
+    for (size_t column = 0; column < columns; ++column)
+      least[column] = ends::min(least[column], grains[column]);
   }
-  for (size_t column = 0; !isLeft && column < columns; ++column)
-    parts.lines.grains.push_back(std::bit_cast<double>(first[column]));
   if (!isFinite) {
     parts.lines.areFinite.assign(parts.lines.grains.size(), true);
-    for (size_t i = 0; i < count; ++i)
+    for (size_t i = 0; i < rows * columns; ++i)
       if (!factor.at(i).isFinite())
         parts.lines.areFinite[isLeft ? i / columns : i % columns] = false;
   }
@@ -136,27 +174,39 @@ struct Readings {
   std::array<Numbers, 3> middles;
   Numbers radii;
   bool hasRadii = false;
-
-  explicit Readings(const Factor &factor) {
-    size_t count = factor.ranges.size();
-    double *radius = radii.fill(count, 0);
-    for (size_t reading = 0; reading < middles.size(); ++reading) {
-      double *middle = middles[reading].overwrite(count);
-      for (size_t i = 0; i < count; ++i) {
-        FloatRange range =
-            factor.ranges[i].isFinite() ? factor.readings[reading][i] : FloatRange::of(0);
-        middle[i] = range.low / 2 + range.high / 2;
-        radius[i] = std::max(radius[i], range.high / 2 - range.low / 2);
-        hasRadii |= range.low != range.high;
-      }
-    }
-  }
 };
+
+TRISECT_INLINE Readings readingsOf(const Factor &factor) {
+  size_t count = factor.ranges.size();
+  RangeTable::View joined = factor.ranges.view(), whole = factor.whole.view();
+  Readings readings;
+  std::array<double *, 3> middles;
+  for (size_t reading = 0; reading < middles.size(); ++reading)
+    middles[reading] = readings.middles[reading].overwrite(count);
+  double *radii = readings.radii.overwrite(count);
+  int64_t anyRadius = 0;
+  TRISECT_INDEPENDENT
+  for (size_t i = 0; i < count; ++i) {
+    Ends own = ends::choose(finiteEndsOf(joined, i).isFinite(), finiteEndsOf(whole, i), {0, 0});
+    double radius = 0;
+    auto keep = [&](double *to, Ends range) __attribute__((always_inline)) {
+      to[i] = range.low / 2 + range.high / 2;
+      radius = ends::max(radius, range.high / 2 - range.low / 2);
+    };
+    keep(middles[0], own);
+    keep(middles[1], asTf32<true>(own));
+    keep(middles[2], asTf32<false>(own));
+    radii[i] = radius;
+    anyRadius |= own.low != own.high;
+  }
+  readings.hasRadii = anyRadius;
+  return readings;
+}
 
 /// A compiler reads all of a factor in one way, so the errors of its terms cancel as the terms do.
 /// Five whole products therefore bound it far more tightly than a range for each term would.
-void multiplyReadings(ProductShape shape, const Readings &left, const Readings &right,
-                      Numbers &middles, Numbers &radii) {
+TRISECT_INLINE void multiplyReadings(ProductShape shape, const Readings &left,
+                                     const Readings &right, Numbers &middles, Numbers &radii) {
   enum { Whole, Truncated, Rounded };
   Numbers lows = productOf(shape, left.middles[Whole].data(), right.middles[Whole].data());
   Numbers highs = lows;
@@ -165,9 +215,11 @@ void multiplyReadings(ProductShape shape, const Readings &left, const Readings &
   for (int first : {Truncated, Rounded}) {
     for (int second : {Truncated, Rounded}) {
       Numbers product = productOf(shape, left.middles[first].data(), right.middles[second].data());
+      const double *values = product.data();
+      TRISECT_INDEPENDENT
       for (size_t i = 0; i < count; ++i) {
-        low[i] = std::min(low[i], product[i]);
-        high[i] = std::max(high[i], product[i]);
+        low[i] = ends::min(values[i], low[i]);
+        high[i] = ends::max(values[i], high[i]);
       }
     }
   }
@@ -205,6 +257,11 @@ TRISECT_INLINE void readStrip(Strip strip, ChainBuffer &chains, size_t first) {
 
 } // namespace
 
+void Factor::addTf32Readings() {
+  whole = std::exchange(ranges, {});
+  vectorised<joinReadings>()(whole.view(), ranges.overwrite(whole.size()), whole.size());
+}
+
 ProductBound::ProductBound(ProductShape shape, Factor leftFactor, Factor rightFactor,
                            const Accumulation &accumulation)
     : shape(shape), a(std::move(leftFactor)), b(std::move(rightFactor)),
@@ -212,9 +269,9 @@ ProductBound::ProductBound(ProductShape shape, Factor leftFactor, Factor rightFa
   static const auto splitAll = vectorised<split>();
   Parts left = splitAll(a, shape.rows, shape.depth, true),
         right = splitAll(b, shape.depth, shape.columns, false);
-  if (!a.readings.empty() && (left.hasRadii || right.hasRadii)) {
-    Readings ofLeft(a), ofRight(b);
-    multiplyReadings(shape, ofLeft, ofRight, middles, radii);
+  if (!a.whole.empty() && (left.hasRadii || right.hasRadii)) {
+    Readings ofLeft = vectorised<readingsOf>()(a), ofRight = vectorised<readingsOf>()(b);
+    vectorised<multiplyReadings>()(shape, ofLeft, ofRight, middles, radii);
     left.radii = ofLeft.radii;
     left.hasRadii = ofLeft.hasRadii;
     right.radii = ofRight.radii;

@@ -13,14 +13,18 @@ namespace trisect::tile {
 
 struct Factor {
   /// Row-major. Empty if each element is just its ideal.
-  Plane<FloatRange> ranges;
+  RangeTable ranges;
   Plane<double> ideals;
   /// Tensor cores align a subnormal factor as if it were this large.
   double smallestNormal = 0;
   /// The same for each element, where scales make it differ. Else empty.
   Plane<double> smallestNormals;
-  /// For tf32: the factor left whole, truncated and rounded, which `ranges` joins. Else empty.
-  std::vector<Plane<FloatRange>> readings;
+  /// For tf32: the factor left whole, which `ranges` joins with its two roundings. Else empty.
+  RangeTable whole;
+
+  /// The hardware truncates to tf32, some releases round first, and a small dot may keep all of
+  /// fp32.
+  void addTf32Readings();
 
   FloatRange at(size_t index) const {
     return ranges.empty() ? FloatRange::of(ideals[index]) : ranges[index];

@@ -66,7 +66,8 @@ TRISECT_INLINE double grainOf(const FloatRange &range) {
   auto bits = std::bit_cast<uint64_t>(size);
   double grain = size - std::bit_cast<double>(bits & lowBits(52) ? bits & (bits - 1) : 0);
   grain = grain < fp64.smallestNormal() ? 0 : grain;
-  return !range.isPoint() ? 0 : size == 0 ? infinity : grain;
+  grain = size == 0 ? infinity : grain;
+  return ((range.low == range.high) & !range.mayBeNan) ? grain : 0;
 }
 
 TRISECT_INLINE Sum Sum::ofTerm(const FloatRange &term) {

@@ -1,4 +1,4 @@
-// The bounds and the sums of many elements.
+// The ranges, bounds and sums of many elements.
 #pragma once
 
 #include "exec/bounds/Bound.h"
@@ -68,6 +68,26 @@ struct SumFormat {
   }
 };
 
+/// Its doubles mean something whatever the tag, which says whether the range may be NaN.
+struct RangeFormat {
+  using Record = FloatRange;
+  enum Field { Low, High };
+  static constexpr size_t fieldCount = 2;
+
+  static size_t fieldsUnder(uint8_t) { return fieldCount; }
+
+  TRISECT_INLINE static FloatRange read(uint8_t tag, const double *cells, size_t stride) {
+    return {cells[Low * stride], cells[High * stride], tag != 0};
+  }
+
+  TRISECT_INLINE static uint8_t write(const FloatRange &range, double *cells, size_t stride) {
+    cells[Low * stride] = range.low;
+    cells[High * stride] = range.high;
+    return range.mayBeNan;
+  }
+};
+
+using RangeTable = Table<RangeFormat>;
 using BoundTable = Table<BoundFormat>;
 using SumTable = Table<SumFormat>;
 

@@ -9,7 +9,7 @@ namespace trisect::tile {
 
 /// Elements at a time, so that a few columns of doubles stay in the first cache.
 inline constexpr size_t chunkSize = 256;
-using Chunk = std::array<double, chunkSize>;
+struct alignas(64) Chunk : std::array<double, chunkSize> {};
 
 /// How the elements of one type lie in memory.
 struct Storage {

@@ -23,8 +23,12 @@ public:
   T *overwrite(size_t size) {
     if (size > capacity || items.use_count() != 1) {
       // As bytes, so that no item is first given its default.
-      auto bytes = std::make_shared_for_overwrite<uint64_t[]>((size * sizeof(T) + 7) / 8);
-      items = {bytes, reinterpret_cast<T *>(bytes.get())};
+      size_t room = size * sizeof(T), padding = room < 4 * cacheLine ? 0 : cacheLine;
+      auto bytes = std::make_shared_for_overwrite<uint64_t[]>((room + padding + 7) / 8);
+      // A vector that straddles two cache lines costs as much as two.
+      auto *first = reinterpret_cast<std::byte *>(bytes.get());
+      first += padding ? -reinterpret_cast<uintptr_t>(first) % cacheLine : 0;
+      items = {std::move(bytes), reinterpret_cast<T *>(first)};
       capacity = size;
     }
     count = size;
@@ -47,6 +51,8 @@ public:
   }
 
 private:
+  static constexpr size_t cacheLine = 64;
+
   std::shared_ptr<T[]> items;
   size_t count = 0;
   size_t capacity = 0;

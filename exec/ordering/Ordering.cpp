@@ -1,5 +1,7 @@
 #include "exec/ordering/Ordering.h"
 
+#include <utility>
+
 namespace trisect::ordering {
 namespace {
 
@@ -14,7 +16,8 @@ Ordering<N>::Ordering(unsigned warpsInCta, unsigned ctas)
       own(threads), warps(threads / N) {}
 
 template <unsigned N> void Ordering<N>::reset() {
-  own = emptyClock();
+  if (std::exchange(ownChannels, 0))
+    own = emptyClock();
   flags.clear();
   auto nothing = std::make_shared<const Clock>(threads);
   for (unsigned warp = 0; warp < warps.size(); ++warp) {
@@ -36,18 +39,26 @@ void Ordering<N>::update(unsigned warp, LaneMask<N> lanes, Change change) {
 }
 
 template <unsigned N> void Ordering<N>::release(unsigned warp, LaneMask<N> lanes, Clock &into) {
+  std::shared_ptr<const Clock> joined;
+  release(warp, lanes, into, joined);
+}
+
+template <unsigned N>
+void Ordering<N>::release(unsigned warp, LaneMask<N> lanes, Clock &into,
+                          std::shared_ptr<const Clock> &joined) {
   assert(into.at(Channel::Direct, warp * N) < now(warp) && "a clock is ahead of the warp");
   auto pass = [&](Channel channel, unsigned thread) {
     into.raise(channel, thread, own.at(channel, thread));
   };
   for (const View &view : warps[warp].views)
-    if (view.lanes & lanes)
-      into.join(*view.clock);
+    if (view.lanes & lanes && view.clock != joined)
+      into.join(*(joined = view.clock));
   constexpr Channel others[] = {Channel::Fenced, Channel::Copy, Channel::Bulk, Channel::BulkWrite};
   if (lanes == allLanes<N>) {
     std::fill_n(into.timesOf(Channel::Direct) + warp * N, N, now(warp));
     for (Channel channel : others)
-      into.join(own, channel, warp * N, N);
+      if (ownChannels >> static_cast<unsigned>(channel) & 1)
+        into.join(own, channel, warp * N, N);
   } else {
     for (unsigned lane : LanesOf{lanes}) {
       into.raise(Channel::Direct, warp * N + lane, now(warp));
@@ -130,6 +141,7 @@ template <unsigned N> void Ordering<N>::fenceProxy(unsigned warp, LaneMask<N> la
   update(warp, lanes, [&](Clock &clock) {
     std::copy_n(clock.timesOf(Channel::Direct), threads, clock.timesOf(Channel::Fenced));
   });
+  ownChannels |= 1 << static_cast<unsigned>(Channel::Fenced);
   for (unsigned lane : LanesOf{lanes})
     own.raise(Channel::Fenced, warp * N + lane, now(warp));
   ++warps[warp].now;
@@ -147,6 +159,7 @@ template <unsigned N> void Ordering<N>::commit(Channel channel, unsigned warp, L
 
 template <unsigned N>
 void Ordering<N>::wait(Channel channel, unsigned warp, LaneMask<N> lanes, uint64_t pending) {
+  ownChannels |= 1 << static_cast<unsigned>(channel);
   if (channel == Channel::BulkWrite) {
     // The two halves of a bulk copy share its group.
     wait(Channel::Bulk, warp, lanes, pending);

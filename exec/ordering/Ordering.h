@@ -37,6 +37,9 @@ public:
 
   /// Adds all that these lanes know and have done to the clock.
   void release(unsigned warp, LaneMask<N> lanes, Clock &into);
+  /// The same for a barrier, whose warps mostly share what they learnt at the one before. `joined`
+  /// is a clock that `into` already covers, or null, and is kept so.
+  void release(unsigned warp, LaneMask<N> lanes, Clock &into, std::shared_ptr<const Clock> &joined);
   /// Adds the asynchronous copies that these lanes have started, finished or not.
   void releaseCopies(unsigned warp, LaneMask<N> lanes, Clock &into);
   void acquire(unsigned warp, LaneMask<N> lanes, const Clock &from);
@@ -127,6 +130,8 @@ private:
   std::vector<const Clock *> clocks;
   /// What each thread knows of its own channels.
   Clock own;
+  /// A bit for each channel of that which may not be all zeros.
+  unsigned ownChannels = 0;
   std::vector<WarpState> warps;
   /// What the block's own threads have released into each flag.
   std::map<Flag, Clock> flags;

@@ -166,7 +166,7 @@ private:
                              : tile::rounded(range, tf32, Rounding::TowardZero);
     if (&factor == &a && instruction.role == Role::NegatedMatrixProduct)
       range = -range;
-    factor.ranges.edit(0)[index] = range;
+    factor.ranges.edit(0).set(index, range);
     factor.ideals.edit(0)[index] = range.isFinite() ? range.low / 2 + range.high / 2 : 0;
   }
 

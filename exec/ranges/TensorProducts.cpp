@@ -95,7 +95,7 @@ private:
            BitField scale) const {
     if (scales)
       range = tile::multiply(range, scaleOf(scales, scale));
-    factor.ranges.edit(0)[index] = range;
+    factor.ranges.edit(0).set(index, range);
     factor.ideals.edit(0)[index] = range.isFinite() ? range.low / 2 + range.high / 2 : 0;
   }
 

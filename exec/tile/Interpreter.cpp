@@ -155,6 +155,11 @@ std::optional<Fault> run(const Module &module, Launch &launch, const RunOptions 
   return TileGrid(module, launch, options, false).runAndFindRaces();
 }
 
+std::optional<Fingerprint> fingerprintOf(const Module &module, Launch &launch,
+                                         const RunOptions &options) {
+  return fingerprintOf(module, TileGrid(module, launch, options, false).kernel);
+}
+
 Slice slice(const Module &module, Launch &launch, const RunOptions &options,
             const SliceRequest &request) {
   auto run = [&](const RunOptions &how) { TileGrid(module, launch, how, false).runAll(); };
@@ -247,6 +252,9 @@ BoundedRun runBounded(const Module &module, Launch &launch, const RunOptions &op
   if (result.fault && result.fault->kind == FaultKind::Memory && !result.fault->other)
     explainOverflow(module, launch.kase, options, *result.fault);
   result.steps = grid.run.mostSteps;
+  // Where blocks meet, the reference lets pass some races that a later stage must account for.
+  if (!launch.memory.blocksMayMeet)
+    result.fingerprint = fingerprintOf(module, grid.kernel);
   result.communicates = grid.communicates();
   result.hasOpenBranch = grid.run.sawOpenBranch;
   result.missesWrites = grid.bounds->missesWrites;

@@ -5,7 +5,7 @@
 #include "exec/Launch.h"
 #include "exec/bounds/BufferBounds.h"
 #include "exec/bounds/ValueSet.h"
-#include "exec/tile/ir/Operation.h"
+#include "exec/tile/ir/Fingerprint.h"
 
 namespace trisect::tile {
 
@@ -41,11 +41,17 @@ struct BoundedRun {
   std::vector<std::vector<size_t>> copies;
   /// The first hint that was false. It doesn't stop the run: see ops/Hints.cpp.
   std::optional<Fault> falseHint;
+  /// If set, a plain run of any kernel that has it would leave the same bytes, and meet no fault.
+  std::optional<Fingerprint> fingerprint;
 };
 
 /// Like `run`. If `contrary`, each block takes the other way at its first branch that could go
 /// either.
 BoundedRun runBounded(const Module &module, Launch &launch, const RunOptions &options,
                       bool contrary = false);
+
+/// Checks the kernel and its arguments as `run` does, and throws likewise, but runs nothing.
+std::optional<Fingerprint> fingerprintOf(const Module &module, Launch &launch,
+                                         const RunOptions &options);
 
 } // namespace trisect::tile

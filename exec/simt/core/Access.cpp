@@ -43,6 +43,13 @@ template <typename Body> TRISECT_INLINE void withConstantSize(unsigned size, Bod
 template <unsigned N, typename Visit>
 void forEachRun(const Lanes<uint64_t, N> &addresses, LaneMask<N> lanes, unsigned size,
                 Visit visit) {
+  if (lanes == allLanes<N> && addresses[N - 1] == addresses[0] + (N - 1) * size) {
+    uint64_t gaps = 0;
+    for (unsigned lane = 1; lane < N; ++lane)
+      gaps |= addresses[lane] - addresses[lane - 1] - size;
+    if (!gaps)
+      return visit(0, N);
+  }
   while (lanes) {
     unsigned first = std::countr_zero(lanes), end = first + 1;
     unsigned limit = first + std::countr_one(lanes >> first);
@@ -51,6 +58,27 @@ void forEachRun(const Lanes<uint64_t, N> &addresses, LaneMask<N> lanes, unsigned
     visit(first, end - first);
     lanes &= ~lowBits(end);
   }
+}
+
+template <unsigned N, typename Word>
+TRISECT_INLINE void addOffset(const Word *bases, uint64_t offset, uint64_t *__restrict addresses) {
+  for (unsigned lane = 0; lane < N; ++lane)
+    addresses[lane] = bases[lane] + offset;
+}
+
+/// Returns the lanes whose address is misaligned, or whose offset from `start` is past `last`.
+template <unsigned N>
+TRISECT_INLINE LaneMask<N> findAstray(const Lanes<uint64_t, N> &addresses, uint32_t start,
+                                      uint32_t last, uint32_t size, Lanes<uint32_t, N> &offsets) {
+  LaneMask<N> astray = 0;
+#pragma clang loop unroll(disable)
+  for (unsigned lane = 0; lane < N; ++lane) {
+    auto address = static_cast<uint32_t>(addresses[lane]);
+    offsets[lane] = address - start;
+    uint32_t flaws = (address - start > last) | (address & (size - 1));
+    astray |= flaws ? laneBits<N>[lane] : 0;
+  }
+  return astray;
 }
 
 /// Whether several lanes take part, and all have one address, as they do for a scalar.
@@ -67,12 +95,13 @@ template <unsigned N> bool isBroadcast(const Lanes<uint64_t, N> &addresses, Lane
 
 template <unsigned N> Lanes<uint64_t, N> Access<N>::addresses(Reg base, LaneMask<N> lanes) const {
   warp.requireDefined(instruction, base, lanes, "its address");
+  static const auto addWide = vectorised<addOffset<N, uint64_t>>();
+  static const auto addNarrow = vectorised<addOffset<N, uint32_t>>();
   Lanes<uint64_t, N> result;
-  auto add = [&, offset = instruction.offset](const auto *bases) {
-    for (unsigned lane = 0; lane < N; ++lane)
-      result[lane] = bases[lane] + offset;
-  };
-  base.wide ? add(warp.registers.wide(base)) : add(warp.registers.narrow(base));
+  if (base.wide)
+    addWide(warp.registers.wide(base), instruction.offset, result.data());
+  else
+    addNarrow(warp.registers.narrow(base), instruction.offset, result.data());
   return result;
 }
 
@@ -232,14 +261,8 @@ bool Access<N>::findOffsets(const Lanes<uint64_t, N> &addresses, LaneMask<N> lan
   if (block.journal || size > 16 || size > block.shared.size())
     return false;
   uint32_t start = block.sharedStart, last = block.shared.size() - size;
-  LaneMask<N> astray = 0;
-  for (unsigned lane = 0; lane < N; ++lane) {
-    auto address = static_cast<uint32_t>(addresses[lane]);
-    offsets[lane] = address - start;
-    uint32_t flaws = (address - start > last) | (address & (size - 1));
-    astray |= flaws ? laneBits<N>[lane] : 0;
-  }
-  return !(astray & lanes);
+  static const auto find = vectorised<findAstray<N>>();
+  return !(find(addresses, start, last, size, offsets) & lanes);
 }
 
 template <unsigned N>
@@ -359,7 +382,7 @@ bool Access<N>::readChunks(std::span<const uint32_t> addresses, std::byte *data,
   if (!block.ordering || !shared.noteCellReads(as(lane), addresses))
     return false;
   gather(shared.undefined(0), undefined);
-  return true;
+  return anySet(undefined, addresses.size() * size);
 }
 
 template class Access<32>;

@@ -98,7 +98,7 @@ void Block<N>::arrive(Warp<N> &warp, LaneMask<N> lanes, const BarrierArrival &ar
   if (ordering) {
     if (!barrier.clock)
       barrier.clock = std::make_shared<Clock>(ordering->emptyClock());
-    ordering->release(warp.index, lanes, *barrier.clock);
+    ordering->release(warp.index, lanes, *barrier.clock, barrier.joined);
   }
   LaneMask<N> &arrived = barrier.arrived[warp.indexInBlock];
   arrived |= lanes;

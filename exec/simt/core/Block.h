@@ -93,6 +93,7 @@ private:
     unsigned passedWarps = 0;
     bool inUse = false;
     std::shared_ptr<Clock> clock;
+    std::shared_ptr<const Clock> joined;
   };
   struct Poll {
     uint64_t address = 0;

@@ -47,8 +47,11 @@ template <unsigned N> LaneMask<N> RegisterFile<N>::nonZero(Reg reg) const {
 template <unsigned N>
 void Registers<N>::setUndefined(Reg reg, LaneMask<N> lanes, const Lanes<uint64_t, N> &bits) {
   clearStaleShadows({&reg, 1});
-  for (unsigned lane : LanesOf{lanes})
-    shadow.set(reg, lane, bits[lane]);
+  if (lanes == allLanes<N> && !reg.wide)
+    std::ranges::copy(bits, shadow.narrow(reg));
+  else
+    for (unsigned lane : LanesOf{lanes})
+      shadow.set(reg, lane, bits[lane]);
   updateMark(reg);
   if (lanes == allLanes<N>)
     poisonOrigins[reg.index] = nullptr;

@@ -25,7 +25,7 @@ SharedMemory<N>::SharedMemory(uint32_t size, const Program &program, const Order
                               std::optional<unsigned> rank)
     : program(program), ordering(ordering), rank(rank), bytes(size),
       undefinedBits(ordering ? size : 0, std::byte{0xff}),
-      cells(ordering ? (size + cellBytes - 1) / cellBytes : 0) {}
+      cells(ordering ? (size + cellBytes - 1) / cellBytes : 0), listOf(cells.size()) {}
 
 template <unsigned N> std::string SharedMemory<N>::name() const {
   return rank ? fmt::format("the shared memory of CTA {}", *rank) : "shared memory";
@@ -38,7 +38,7 @@ template <unsigned N> void SharedMemory<N>::reset() {
     for (size_t cell = 0; cell * cellBytes < touched; ++cell) {
       cells[cell].writes.clear();
       cells[cell].reads.clear();
-      cells[cell].factorReads = 0;
+      listOf[cell] = 0;
     }
     factorReads.resize(1);
     spareFactorReads.clear();
@@ -157,10 +157,10 @@ bool SharedMemory<N>::isOverFor(const Accessor &who, FactorReads &reads) const {
 
 template <unsigned N>
 TRISECT_INLINE bool SharedMemory<N>::isSurelyReadable(const Clock *clock, bool needsFence,
-                                                      const Cell &cell) const {
+                                                      std::span<const Record> writes) const {
   if (!clock)
     return false;
-  for (const Record &write : cell.writes)
+  for (const Record &write : writes)
     if (clock->behind(write.channel, write.warp * N, write.lanes, write.time) ||
         (needsFence && write.channel == Channel::Direct &&
          clock->behind(Channel::Fenced, write.warp * N, write.lanes, write.time)))
@@ -178,6 +178,8 @@ uint32_t SharedMemory<N>::newFactorReads(uint32_t before, const Record &access) 
   spareFactorReads.pop_back();
   FactorReads &list = factorReads[index];
   list.records = factorReads[before].records;
+  list.writes = factorReads[before].writes;
+  list.hasUndefined = factorReads[before].hasUndefined;
   list.overFor.clear();
   remember(list.records, access);
   return index;
@@ -208,12 +210,12 @@ TRISECT_INLINE void SharedMemory<N>::writeCell(const Accessor &who, uint32_t off
   Record access = recordOf(who, offset, size);
   if (who.needsProxyFence())
     requireFenced(who, offset, access.bytes);
-  if (cell.factorReads) {
-    FactorReads &list = factorReads[cell.factorReads];
+  if (listOf[offset / cellBytes]) {
+    FactorReads &list = factorReads[listOf[offset / cellBytes]];
     if (size != cellBytes || who.atomic || !isOverFor(who, list))
       for (const Record &read : list.records)
         remember(cell.reads, read);
-    releaseFactorReads(std::exchange(cell.factorReads, 0), 1);
+    releaseFactorReads(std::exchange(listOf[offset / cellBytes], 0), 1);
   }
   for (Records *records : {&cell.reads, &cell.writes}) {
     Record *kept = records->begin();
@@ -297,7 +299,7 @@ void SharedMemory<N>::noteReads(Accessor who, const Lanes<uint32_t, N> &offsets,
     access.bytes = lowBits(size) << offset % cellBytes;
     touched = std::max(touched, offset + size);
     Cell &cell = cells[offset / cellBytes];
-    if (!isSurelyReadable(clock, needsFence, cell)) {
+    if (!isSurelyReadable(clock, needsFence, cell.writes)) {
       for (unsigned lane : LanesOf{access.lanes}) {
         who.thread = warp * N + lane;
         requireReadable(who, offset, access.bytes);
@@ -330,9 +332,10 @@ void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets
     const std::byte *own = data + lane * size;
     // Mostly a barrier has come after all that has touched the cell, which is then forgotten.
     if (replaces && areOver(cell.writes) && areOver(cell.reads) &&
-        (cell.factorReads == overList || areOver(factorReads[cell.factorReads].records))) {
-      overList = cell.factorReads;
-      releaseFactorReads(std::exchange(cell.factorReads, 0), 1);
+        (listOf[offset / cellBytes] == overList ||
+         areOver(factorReads[listOf[offset / cellBytes]].records))) {
+      overList = listOf[offset / cellBytes];
+      releaseFactorReads(std::exchange(listOf[offset / cellBytes], 0), 1);
       access.lanes = LaneMask<N>{1} << lane;
       access.thread = who.thread;
       cell.reads.clear();
@@ -351,32 +354,55 @@ void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets
 }
 
 template <unsigned N>
-bool SharedMemory<N>::noteCellReads(const Accessor &who, std::span<const uint32_t> addresses) {
+void SharedMemory<N>::summarise(std::span<const uint32_t> addresses, FactorReads &list) const {
   uint64_t anyUndefined = 0;
-  Record access = recordOf(who, 0, cellBytes);
-  const Clock *clock = ordering->commonClock(who.thread / N);
-  bool needsFence = who.needsProxyFence();
-  uint32_t furthest = 0;
+  Record *known = nullptr;
   for (uint32_t address : addresses) {
     uint32_t offset = address - sharedBase;
-    furthest = std::max(furthest, offset);
-    if (!isSurelyReadable(clock, needsFence, cells[offset / cellBytes])) [[unlikely]]
-      requireReadable(who, offset & -cellBytes, access.bytes);
+    for (const Record &write : cells[offset / cellBytes].writes) {
+      auto isAlike = [&](const Record &other) {
+        return other.warp == write.warp && other.channel == write.channel;
+      };
+      if (!known || !isAlike(*known))
+        known = llvm::find_if(list.writes, isAlike);
+      if (known == list.writes.end())
+        known = &list.writes.emplace_back(write);
+      known->lanes |= write.lanes;
+      known->time = std::max(known->time, write.time);
+    }
     std::array<uint64_t, 2> bits;
     std::memcpy(&bits, undefined(offset), sizeof bits);
     anyUndefined |= bits[0] | bits[1];
   }
-  touched = std::max(touched, furthest + cellBytes);
+  list.hasUndefined = anyUndefined;
+}
 
-  auto listAt = [&](size_t i) -> uint32_t & {
-    return cells[(addresses[i] - sharedBase) / cellBytes].factorReads;
-  };
-  for (size_t first = 0, end = 0; first < addresses.size(); first = end) {
-    uint32_t before = listAt(first), after = newFactorReads(before, access);
-    for (end = first; end < addresses.size() && listAt(end) == before; ++end)
-      listAt(end) = after;
-    factorReads[after].cells = end - first;
-    releaseFactorReads(before, end - first);
+template <unsigned N>
+bool SharedMemory<N>::noteCellReads(const Accessor &who, std::span<const uint32_t> addresses) {
+  Record access = recordOf(who, 0, cellBytes);
+  const Clock *clock = ordering->commonClock(who.thread / N);
+  bool anyUndefined = false;
+  uint32_t *lists = listOf.data();
+  auto cellOf = [](uint32_t address) { return (address - sharedBase) / cellBytes; };
+  // A cell keeps its list until it is written, so the first warp to read it sums up for the others.
+  for (std::span<const uint32_t> alike; !addresses.empty();
+       addresses = addresses.subspan(alike.size())) {
+    uint32_t before = lists[cellOf(addresses[0])], after = newFactorReads(before, access);
+    size_t count = 0;
+    for (; count < addresses.size() && lists[cellOf(addresses[count])] == before; ++count)
+      lists[cellOf(addresses[count])] = after;
+    alike = addresses.first(count);
+    FactorReads &list = factorReads[after];
+    list.cells = count;
+    releaseFactorReads(before, count);
+    if (!before) {
+      touched = std::max(touched, std::ranges::max(alike) - sharedBase + cellBytes);
+      summarise(alike, list);
+    }
+    if (!isSurelyReadable(clock, who.needsProxyFence(), list.writes))
+      for (uint32_t address : alike)
+        requireReadable(who, cellOf(address) * cellBytes, access.bytes);
+    anyUndefined |= list.hasUndefined;
   }
   return anyUndefined;
 }

@@ -72,8 +72,8 @@ public:
   void noteReads(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes, uint32_t size);
   void noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes, uint32_t size,
                   const std::byte *data);
-  /// Notes a product's reads of 16 aligned bytes at each address. Returns whether any bit is
-  /// undefined.
+  /// Notes a product's reads of 16 aligned bytes at each address. Returns whether any bit may
+  /// be undefined.
   bool noteCellReads(const Accessor &who, std::span<const uint32_t> addresses);
 
 private:
@@ -96,13 +96,15 @@ private:
     llvm::SmallVector<Record, 8> records;
     /// For each warp, lanes that have been found to be ordered after them all.
     llvm::SmallVector<LaneMask<N>, maxWarps> overFor;
+    /// For each warp and channel that has written to the cells, its latest write and all its lanes.
+    /// A clock that is past these may read them all.
+    llvm::SmallVector<Record, 8> writes;
+    bool hasUndefined = false;
     /// How many cells have it.
     uint32_t cells = 0;
   };
   struct Cell {
     Records writes, reads;
-    /// Into `factorReads`, whose first is the empty list.
-    uint32_t factorReads = 0;
   };
 
   Record recordOf(const Accessor &who, uint32_t offset, uint32_t size) const;
@@ -117,8 +119,10 @@ private:
   void requireFenced(const Accessor &who, uint32_t offset, uint16_t wanted) const;
   void requireReadable(const Accessor &who, uint32_t offset, uint16_t wanted) const;
   bool isOverFor(const Accessor &who, FactorReads &reads) const;
-  /// Whether the clock, which may be null, is enough to show that `who` may read the cell.
-  bool isSurelyReadable(const Clock *clock, bool needsFence, const Cell &cell) const;
+  /// Whether the clock, which may be null, is enough to show that these writes are over.
+  bool isSurelyReadable(const Clock *clock, bool needsFence, std::span<const Record> writes) const;
+  /// Gathers what a later product needs to know of these cells' writes.
+  void summarise(std::span<const uint32_t> addresses, FactorReads &list) const;
   uint32_t newFactorReads(uint32_t before, const Record &access);
   void releaseFactorReads(uint32_t list, uint32_t count);
   void noteWrite(const Accessor &who, uint32_t offset, uint32_t size, const std::byte *data,
@@ -142,6 +146,8 @@ private:
   const std::optional<unsigned> rank;
   std::vector<std::byte> bytes, undefinedBits;
   std::vector<Cell> cells;
+  /// For each cell, into `factorReads`, whose first is the empty list.
+  std::vector<uint32_t> listOf;
   std::vector<FactorReads> factorReads{1};
   /// Those that no cell has.
   std::vector<uint32_t> spareFactorReads;

@@ -203,8 +203,24 @@ template <unsigned N>
 template <bool Checked>
 void Warp<N>::run(WarpSplit<N> split, uint32_t meetingPoint) {
   const Instruction *code = block.program.code.data();
+  const uint8_t *marksOf = registers.marks.data();
+  Slot *file = registers.data();
   for (; split.pc != meetingPoint; ++split.pc) {
     const Instruction &instruction = code[split.pc];
+    // Most instructions are plain arithmetic in a whole warp, and need none of what follows.
+    if (N == Slot::lanes && instruction.kind == Kind::Compute && !instruction.guarded &&
+        split.lanes == allLanes<N> && (Checked || !block.journal)) {
+      const Reg *operands = instruction.operands;
+      unsigned last = instruction.sourceCount;
+      // With a fixed number of tests, there is no loop to mispredict.
+      if (!Checked || (last <= 3 && !(marksOf[operands[0].index] | marksOf[operands[last].index] |
+                                      marksOf[operands[last / 2].index] |
+                                      marksOf[operands[(last + 1) / 2].index]))) {
+        ++block.steps;
+        instruction.compute(operands, file);
+        continue;
+      }
+    }
     if (!Checked && instruction.kind == Kind::Check)
       continue;
     // Triton has every warp load a scalar and one store over it, with no barrier. That works on a
@@ -380,14 +396,16 @@ template <unsigned N>
 void Warp<N>::followUndefined(const Instruction &instruction, LaneMask<N> lanes) {
   if (instruction.flow == Flow::Probed || instruction.flow == Flow::Moved)
     return probe(instruction, lanes, instruction.sources(), [&] { execute(instruction, lanes); });
-  Lanes<uint64_t, N> bits{};
+  LaneMask<N> spoilt = 0;
   for (Reg reg : instruction.sources()) {
     if (instruction.flow == Flow::Forbidden)
       requireDefined(instruction, reg, lanes, "an operand");
     if (instruction.flow == Flow::Strict)
-      for (unsigned lane : LanesOf{registers.undefinedLanes(reg)})
-        bits[lane] = lowBits(instruction.resultBits);
+      spoilt |= registers.undefinedLanes(reg);
   }
+  Lanes<uint64_t, N> bits;
+  for (unsigned lane = 0; lane < N; ++lane)
+    bits[lane] = spoilt & laneBits<N>[lane] ? lowBits(instruction.resultBits) : 0;
   execute(instruction, lanes);
   for (Reg reg : instruction.results())
     registers.setUndefined(reg, lanes, bits);

@@ -130,6 +130,7 @@ void decodeFloatToFloat(Decoder &decoder, const Operation &op, Rounding rounding
     definition.computeBits = vectorised<convertBits<halfToSingle>>();
   if (from == fp32 && format == fp16 && rounding == Rounding::NearestEven)
     definition.computeBits = vectorised<convertBits<singleToHalf>>();
+  definition.isLossless = definition.computeBits && format == fp32 && !mayFlush;
   emitFloatOp(decoder, op, std::move(definition));
 }
 

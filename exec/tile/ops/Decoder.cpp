@@ -8,6 +8,8 @@
 #include "exec/tile/ops/Supported.h"
 #include "support/Limits.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace trisect::tile {
 namespace {
 
@@ -20,6 +22,26 @@ std::vector<size_t> reachableBlocks(const Region &region) {
       if (seen.insert(successor).second)
         order.push_back(successor);
   return order;
+}
+
+bool isIdle(const Operation &op, const std::vector<bool> &isUnused) {
+  static const std::set<std::string_view> names{"arith.addi",  "arith.andi", "arith.cmpi",
+                                                "arith.extsi", "arith.muli", "arith.subi"};
+  auto isHint = [](const auto &attribute) { return attribute.first.starts_with("tt."); };
+  return names.contains(op.name()) && isUnused[op.results[0].id] &&
+         std::ranges::none_of(op.attributes, isHint);
+}
+
+/// Marks the values that only idle arithmetic uses, or nothing does. The front end leaves much of
+/// that, for checks of overflow that are turned off.
+std::vector<bool> findUnused(const Module &module) {
+  std::vector<bool> isUnused(module.valueCount, true);
+  std::vector<const Operation *> ops = module.operations();
+  for (const Operation *op : llvm::reverse(ops))
+    if (!isIdle(*op, isUnused))
+      for (Value operand : op->operands)
+        isUnused[operand.id] = false;
+  return isUnused;
 }
 
 } // namespace
@@ -50,6 +72,10 @@ Decoder::Decoder(const Module &module, const DecodeOptions &options)
     : options(options), warps(module.warps), ctas(module.ctas), module(module),
       slotOf(module.valueCount) {
   code.ctas = ctas;
+  // In a region of several blocks, a use may come before its value in the text.
+  auto isStraight = [](const Operation *op) { return op->successors.empty(); };
+  if (!options.reportsResults && std::ranges::all_of(module.operations(), isStraight))
+    isUnused = findUnused(module);
   for (const Operation *op : module.operations()) {
     hasAsyncDots |= op->name() == "ttng.warp_group_dot_wait" || op->number("isAsync");
     pairsCtas |= op->has("two_ctas");
@@ -207,9 +233,10 @@ void Decoder::decodeOperation(const Operation &op) {
   requireKnownAttributes(op.name(), op.attributes, here());
 
   Slots operands = (*this)[op.operands];
-  bool isCall = op.name() == "tt.call";
-  bool disordered =
-      !isCall && std::ranges::any_of(operands, [&](Slot slot) { return unordered.contains(slot); });
+  bool isCall = op.name() == "tt.call", idles = !isUnused.empty() && isIdle(op, isUnused);
+  bool disordered = !isCall && !idles && std::ranges::any_of(operands, [&](Slot slot) {
+    return unordered.contains(slot);
+  });
   bool staysDisordered = disordered && keepsDisorder(op, definition.kind);
   if (disordered && !staysDisordered)
     settle(op.operands);
@@ -217,6 +244,7 @@ void Decoder::decodeOperation(const Operation &op) {
     requireFinishedDots(*this, op.operands);
 
   Slot firstNew = code.slotCount;
+  size_t firstInstruction = code.instructions.size();
   if (options.instruments.before)
     options.instruments.before(*this, op);
   decodeAs(definition, op);
@@ -245,6 +273,10 @@ void Decoder::decodeOperation(const Operation &op) {
     emit([&op, i, slot = (*this)[op.results[i]]](Frame &frame) {
       frame.run.onResult(frame, op, i, frame[slot]);
     });
+  // It keeps its cost, so that limits of steps don't depend on this.
+  if (idles)
+    for (Instruction &instruction : llvm::drop_begin(code.instructions, firstInstruction))
+      instruction.step = [](Frame &) {};
   // The settled copies don't reach other paths.
   for (size_t i = 0; i < operands.size(); ++i)
     alias(op.operands[i], operands[i]);

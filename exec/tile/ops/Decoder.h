@@ -126,6 +126,8 @@ private:
   Slots slotOf;
   std::map<Slot, Definition> definitions;
   std::set<Slot> unordered;
+  /// By a value's id. Empty if every op must run.
+  std::vector<bool> isUnused;
   /// The op being decoded, after the calls and regions that led to it.
   std::vector<const Operation *> path;
   std::string kernelFile;

@@ -36,6 +36,13 @@ TRISECT_INLINE void leaveOutExact(const Marks &isExact, size_t count, uint8_t *b
   }
 }
 
+TRISECT_INLINE bool hasNan(const uint64_t *singles, size_t count) {
+  uint64_t found = 0;
+  for (size_t i = 0; i < count; ++i)
+    found |= fp32.infinityBits() - (singles[i] & (fp32.signBit() - 1));
+  return found >> 63;
+}
+
 class FloatStep {
 public:
   FloatStep(const Operation &op, FloatOp definition)
@@ -45,9 +52,14 @@ public:
   }
 
   void operator()(Frame &frame, const Inputs &in, Tile &out, uint64_t *bits) const {
-    if (definition.computeBits && !frame.isReference())
-      return definition.computeBits(
-          columnsOf<uint64_t>([&](size_t operand) { return in.bits(operand); }), bits, in.size);
+    bool mayBeExact = definition.isLossless && !in.hasBounds && in[0].sums.empty();
+    if (definition.computeBits && (!frame.isReference() || mayBeExact)) {
+      definition.computeBits(columnsOf<uint64_t>([&](size_t operand) { return in.bits(operand); }),
+                             bits, in.size);
+      static const auto findNan = vectorised<hasNan>();
+      if (!frame.isReference() || !findNan(bits, in.size))
+        return;
+    }
     BoundTable::Editor bounds;
     SumTable::Editor sums;
     if (frame.isReference()) {

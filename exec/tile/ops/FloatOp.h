@@ -51,6 +51,8 @@ struct FloatOp {
   /// If not null, it does the work of `bound` in vectors for the usual elements, and marks them. It
   /// leaves the tags of the bounds alone. Made by `usualBoundsFrom`.
   std::function<void(const FloatChunk &, Marks &isDone)> boundUsual;
+  /// Whether it gives fp32 by `computeBits`, and is exact wherever its operand is an exact number.
+  bool isLossless = false;
 };
 
 void emitFloatOp(Decoder &decoder, const Operation &op, FloatOp definition);

@@ -22,16 +22,21 @@ void truncateToTf32(Plane<float> &numbers) {
     x = std::bit_cast<float>(std::bit_cast<uint32_t>(x) & ~uint32_t{0x1fff});
 }
 
-/// The hardware truncates, some releases round first, and a small dot may keep all of fp32.
-void addTf32Readings(Factor &factor) {
-  size_t size = factor.ranges.size();
-  factor.readings.push_back(factor.ranges);
-  FloatRange *joined = factor.ranges.edit(size);
-  for (Rounding rounding : {Rounding::TowardZero, Rounding::NearestAway}) {
-    FloatRange *reading = factor.readings.emplace_back().overwrite(size);
-    for (size_t i = 0; i < size; ++i) {
-      reading[i] = rounded(factor.readings[0][i], tf32, rounding);
-      joined[i].include(reading[i]);
+/// For floats. `ideals` starts as their own values.
+TRISECT_INLINE void readRanges(BoundTable::View bounds, size_t size, double *ideals,
+                               RangeTable::Editor ranges) {
+  for (size_t first = 0; first < size; first += chunkSize) {
+    const FloatColumn column(ideals + first, bounds.from(first), {});
+    RangeTable::Editor to = ranges.from(first);
+    size_t count = std::min(chunkSize, size - first);
+    TRISECT_INDEPENDENT
+    for (size_t i = 0; i < count; ++i) {
+      Ends range = column.ends(i);
+      bool isNan = range.low != range.low;
+      to.column(RangeFormat::Low)[i] = isNan ? infinity : range.low;
+      to.column(RangeFormat::High)[i] = isNan ? -infinity : range.high;
+      to.tags[i] = isNan | column.hasNanTag(i);
+      ideals[first + i] = column.ideal(i);
     }
   }
 }
@@ -344,22 +349,18 @@ Factor Product::factorOf(const Tile &tile, ScalarType type, const Plane<double> 
   bool mayFlush = options.chip == Chip::Cdna2 && holdsFloats && bitWidth(type) <= 16;
   if (tile.bounds.empty() && precision == InputPrecision::Ieee && !mayFlush)
     return factor;
-  FloatRange *ranges = factor.ranges.overwrite(size);
-  for (size_t i = 0; i < size; ++i) {
-    if (tile.isLoose(first + i)) {
-      Bound bound = tile.bounds[first + i];
-      ranges[i] = holdsFloats ? bound.floats() : tile.element(first + i, type).numbers();
-      ideals[i] = bound.ideal;
-    } else {
-      ranges[i] = FloatRange::of(ideals[i]);
-    }
-    if (mayFlush)
-      ranges[i] = maybeFlushed(ranges[i], type == ScalarType::BF16 ? bf16 : fp16);
-  }
+  RangeTable::Editor ranges = factor.ranges.overwrite(size);
+  if (holdsFloats)
+    vectorised<readRanges>()(tile.bounds.view().from(first), size, ideals, ranges);
+  for (size_t i = 0; !holdsFloats && i < size; ++i)
+    ranges.set(i, tile.element(first + i, type).numbers());
+  for (size_t i = 0; mayFlush && i < size; ++i)
+    ranges.set(i, maybeFlushed(ranges[i], type == ScalarType::BF16 ? bf16 : fp16));
   if (precision == InputPrecision::Tf32)
-    addTf32Readings(factor);
-  else if (precision != InputPrecision::Ieee)
-    std::transform(ranges, ranges + size, ranges, [&](FloatRange range) { return asSplit(range); });
+    factor.addTf32Readings();
+  else
+    for (size_t i = 0; precision != InputPrecision::Ieee && i < size; ++i)
+      ranges.set(i, asSplit(ranges[i]));
   return factor;
 }
 

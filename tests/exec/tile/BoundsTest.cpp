@@ -168,14 +168,15 @@ TEST_F(Bounds, Fp8ErrorsHoldWhatTensorCoresGiveAndStayNarrow) {
     auto matrix = [&](Factor &factor, size_t size) {
       std::vector<float> numbers(size);
       double *ideals = factor.ideals.overwrite(size);
-      FloatRange *ranges = factor.ranges.overwrite(size);
+      RangeTable::Editor ranges = factor.ranges.overwrite(size);
       for (size_t i = 0; i < size; ++i) {
         double x =
             isPlain ? normal() : (normal() + trial % 3) * std::exp2(between(-(trial >> 1), 3));
         ideals[i] = numbers[i] = static_cast<float>(format.round(x));
-        ranges[i] = FloatRange::of(ideals[i]);
+        FloatRange range = FloatRange::of(ideals[i]);
         if (trial > 12 && random() % 64 == 0)
-          ranges[i].include(format.round(x * between(-2, 2)));
+          range.include(format.round(x * between(-2, 2)));
+        ranges.set(i, range);
       }
       factor.smallestNormal = format.smallestNormal();
       return numbers;

@@ -102,7 +102,7 @@ struct Exp2 {
     double series = 1.0 / 40320;
 #pragma GCC unroll 8
     for (double factorial : {5040., 720., 120., 24., 6., 2., 1., 1.})
-      series = series * rest + 1 / factorial;
+      series = std::fma(series, rest, 1 / factorial);
     return series * std::bit_cast<double>((std::bit_cast<uint64_t>(shifted) + 1023) << 52);
   }
 };

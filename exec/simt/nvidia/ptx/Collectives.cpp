@@ -90,6 +90,30 @@ TRISECT_INLINE void shuffle(Warp &warp, const Instruction &instruction, LaneMask
   }
 }
 
+/// A reduction's shuffle: each lane of a whole warp reads the one whose number differs by
+/// `Distance`.
+template <unsigned Distance>
+TRISECT_INLINE void exchange(Warp &warp, const Instruction &instruction, LaneMask lanes) {
+  Registers &registers = warp.registers;
+  if (lanes != allLanes || warp.block.journal) [[unlikely]] {
+    static const Effect general = vectorised<shuffle<ShuffleMode::Butterfly>>();
+    return general(warp, instruction, lanes);
+  }
+  Reg result = instruction.operands[0], value = instruction.source(0);
+  auto move = [&](Slot *file) __attribute__((always_inline)) {
+    Slot moved;
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      moved.words[lane] = file[value.index].words[lane ^ Distance];
+    file[result.index] = moved;
+  };
+  move(registers.data());
+  if (registers.hasUndefined(value))
+    registers.writeShadow({&result, 1}, move);
+  else
+    registers.setDefined(result, lanes);
+}
+
 void explainShuffle(const Step &step, const Output &output, Origins &origins) {
   if (output.result == 0)
     origins.source(0, step.touchOf(output.lane, false).address, output.bits);
@@ -105,6 +129,15 @@ void decodeShuffle(Decoding &d) {
   Regs results = d.targetPair(0, b32);
   d.b.noteShuffled(results[0], sources[0]);
   bool isPartial = !namesEveryLane(d.b, d.read(4, b32));
+  std::optional<uint64_t> distance = d.b.constantValue(sources[1]);
+  if (handler == handlers[2] && !isPartial && results.size() == 1 && distance &&
+      std::has_single_bit(*distance) && *distance < warpSize &&
+      d.b.constantValue(sources[2]) == warpSize - 1) {
+    const Effect exchanges[] = {vectorised<exchange<1>>(), vectorised<exchange<2>>(),
+                                vectorised<exchange<4>>(), vectorised<exchange<8>>(),
+                                vectorised<exchange<16>>()};
+    handler = exchanges[std::countr_zero(*distance)];
+  }
   Instruction &instruction = emitCollective(d, handler, results, sources, Flow::Own);
   instruction.explain = explainShuffle;
   instruction.setMode(isPartial);

@@ -18,12 +18,12 @@ public:
   static bool hasWideAtoms(uint64_t bits) { return bits >> 61 == 1; }
 
   /// Of a matrix whose chunks run along the depth. A line is a row of A or a column of B.
-  uint32_t alongDepth(unsigned line, unsigned chunk) const {
+  TRISECT_INLINE uint32_t alongDepth(unsigned line, unsigned chunk) const {
     return place(line / 8 * stride + (width ? line % 8 * width + chunk * chunkBytes
                                             : line % 8 * chunkBytes + chunk * leading));
   }
   /// Of a transposed one, whose chunks each hold several lines at one depth.
-  uint32_t acrossDepth(unsigned depth, unsigned chunk) const {
+  TRISECT_INLINE uint32_t acrossDepth(unsigned depth, unsigned chunk) const {
     unsigned along = chunk * chunkBytes;
     return place(width ? depth / 8 * stride + depth % 8 * width + (along & (width - 1)) +
                              (along >> std::countr_zero(width)) * leading

@@ -39,6 +39,21 @@ void noteWait(Warp &warp, const Instruction &, LaneMask) {
     fencingOf(warp) = Fencing::HasWaited;
 }
 
+TRISECT_INLINE void findChunks(MatrixDescriptor descriptor, bool transposed, unsigned first,
+                               unsigned lines, uint32_t *__restrict addresses) {
+  constexpr unsigned chunksInLine = maxDepthBytes / chunkBytes;
+  if (!transposed) {
+    for (unsigned i = 0; i < lines * chunksInLine; ++i)
+      addresses[i] = descriptor.alongDepth(first + i / chunksInLine, i % chunksInLine);
+    return;
+  }
+  for (unsigned depth = 0; depth < maxDepthBytes / 2; ++depth, addresses += lines / 8) {
+#pragma clang loop vectorize_width(8) interleave_count(1)
+    for (unsigned chunk = 0; chunk < lines / 8; ++chunk)
+      addresses[chunk] = descriptor.acrossDepth(depth, first / 8 + chunk);
+  }
+}
+
 /// A factor's bytes, and a one for each undefined bit if it has any.
 template <unsigned MaxLines> struct FactorBytes {
   alignas(Slot) std::array<std::byte, MaxLines * maxDepthBytes> data, undefined;
@@ -48,15 +63,9 @@ template <unsigned MaxLines> struct FactorBytes {
   void read(Access &access, MatrixDescriptor descriptor, bool transposed, unsigned first,
             unsigned lines) {
     std::array<uint32_t, MaxLines * maxDepthBytes / chunkBytes> addresses;
-    size_t count = 0;
-    if (transposed)
-      for (unsigned depth = 0; depth < maxDepthBytes / 2; ++depth)
-        for (unsigned chunk = first / 8; chunk < (first + lines) / 8; ++chunk)
-          addresses[count++] = descriptor.acrossDepth(depth, chunk);
-    else
-      for (unsigned line = first; line < first + lines; ++line)
-        for (unsigned chunk = 0; chunk < maxDepthBytes / chunkBytes; ++chunk)
-          addresses[count++] = descriptor.alongDepth(line, chunk);
+    size_t count = lines * maxDepthBytes / chunkBytes;
+    static const auto find = vectorised<findChunks>();
+    find(descriptor, transposed, first, lines, addresses.data());
     anyUndefined = access.readChunks({addresses.data(), count}, data.data(), undefined.data());
   }
 
@@ -103,6 +112,11 @@ private:
   uint64_t scalar(Reg reg) const { return registers.get(reg, 0); }
 
   void requireUniform(Reg reg) const {
+    // It is if it equals itself one lane on.
+    size_t size = reg.wide ? 8 : 4;
+    const auto *lanes = reinterpret_cast<const std::byte *>(registers.data() + reg.index);
+    if (std::memcmp(lanes, lanes + size, (warpSize - 1) * size) == 0)
+      return;
     for (unsigned lane = 1; lane < warpSize; ++lane)
       if (registers.get(reg, lane) != scalar(reg))
         warp.fault(FaultKind::Assertion, instruction, lane,
