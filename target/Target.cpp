@@ -122,6 +122,8 @@ bool isTargetName(std::string_view name) {
          llvm::isDigit(rest.front()) && llvm::all_of(rest, llvm::isHexDigit);
 }
 
+std::span<const Target> modelledTargets() { return targets; }
+
 const Target &targetNamed(std::string_view name) {
   for (const Target &target : targets)
     if (name == target.name || name == target.processor)

@@ -81,6 +81,8 @@ struct Target {
 /// Whether it is the name of a GPU's architecture, like `sm_90a` or `gfx942`, modelled or not.
 bool isTargetName(std::string_view name);
 
+std::span<const Target> modelledTargets();
+
 /// Throws Unsupported, naming it, if it isn't modelled, and BadInput if it is no target's name.
 const Target &targetNamed(std::string_view name);
 
