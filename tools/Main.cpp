@@ -75,8 +75,7 @@ Each command has its own --help. docs/triage.md goes from a script to a bug repo
           ->type_name(flag.valueName)
           ->required(flag.isRequired)
           ->group(flag.group);
-    parser->add_flag("--for-git")
-        ->description("Exit with 128 in place of 2, which stops `git bisect run`");
+    parser->add_flag("--for-git")->description(forGitHelp);
   }
 
   try {

@@ -19,7 +19,8 @@ struct Flag {
 
   /// Such as `--out`, or `CASE` for a positional.
   std::string name;
-  /// What the help calls its value, such as `DIR`.
+  /// What the help calls its value, such as `DIR`. Completion goes by it too, and takes words in
+  /// lower case, such as `auto|gpu|cpu`, for the choices.
   std::string valueName;
   Target target;
   std::string help;
@@ -34,6 +35,9 @@ inline void addGroup(Flags &flags, const std::string &heading, Flags members) {
   for (Flag &flag : members)
     flags.emplace_back(std::move(flag)).group = heading;
 }
+
+inline constexpr const char *forGitHelp =
+    "Exit with 128 in place of 2, which stops `git bisect run`";
 
 class Subcommand {
 public:

@@ -14,7 +14,7 @@ import pytest
 from conftest import CASES, NEWEST, PROGRAMS, ROOT, Trisect, ends
 
 WRITING_FLAGS = {"--out", "--html", "--junit"}
-WRITES_NOTHING = {"compare", "doctor", "supported"}
+WRITES_NOTHING = {"compare", "completion", "doctor", "supported"}
 MARK = b"\nThe user's own words.\n"
 # The first few look like what trisect itself writes, or once wrote.
 FOREIGN = [
