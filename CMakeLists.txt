@@ -5,7 +5,7 @@ option(TRISECT_TESTS "Build the tests" ON)
 option(TRISECT_ONLY_UNIT_TESTS "Leave out the tests that need the whole command" OFF)
 option(TRISECT_BENCHMARKS "Build the benchmarks" ON)
 option(TRISECT_FUZZERS "Link the parsers' fuzzer with libFuzzer" OFF)
-option(TRISECT_STATIC_LIBGIT2 "Link libgit2, what it needs, and SQLite statically" OFF)
+option(TRISECT_STATIC_LIBGIT2 "Link libgit2, what it needs, SQLite, zlib and zstd statically" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -6,6 +6,10 @@ target_include_directories(trisect_options SYSTEM INTERFACE
 target_compile_options(trisect_options INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
   -ffp-contract=off -fno-math-errno -fno-trapping-math -ffunction-sections -fdata-sections)
+# A `char` is unsigned on Arm, and answers must be the same on every machine.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(trisect_options INTERFACE -fsigned-char)
+endif()
 target_link_options(trisect_options INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 target_link_libraries(trisect_options INTERFACE fmt::fmt)
 

@@ -1,0 +1,22 @@
+# Has clang compile for TRISECT_MANYLINUX, x86_64 or aarch64, against what sysroot.py has gathered.
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES TRISECT_MANYLINUX)
+cmake_path(SET manylinux_root NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../build-${TRISECT_MANYLINUX}/root)
+set(conda_triple ${TRISECT_MANYLINUX}-conda-linux-gnu)
+
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR ${TRISECT_MANYLINUX})
+set(CMAKE_SYSROOT ${manylinux_root}/conda/${conda_triple}/sysroot)
+file(GLOB gcc ${manylinux_root}/conda/lib/gcc/${conda_triple}/*)
+foreach(language C CXX)
+  set(CMAKE_${language}_COMPILER_TARGET ${conda_triple})
+  set(CMAKE_${language}_FLAGS_INIT --gcc-install-dir=${gcc})
+endforeach()
+
+set(CMAKE_FIND_ROOT_PATH ${manylinux_root}/debian)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind INCLUDE LIBRARY PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(debian_libraries /usr/lib/${TRISECT_MANYLINUX}-linux-gnu)
+set(CMAKE_LIBRARY_PATH ${debian_libraries})
+set(ENV{PKG_CONFIG_LIBDIR} ${manylinux_root}/debian${debian_libraries}/pkgconfig)
