@@ -47,11 +47,9 @@ def unpack_program(machine, folder):
 
 @pytest.fixture(scope="session")
 def venv(tmp_path_factory):
-    """Gives the programs of a user's environment: the wheel, beside Triton and pytest."""
-    if platform.machine() != MACHINE:
-        pytest.skip("the wheel is for another machine")
+    """Gives the programs of a user's environment: this machine's wheel, with Triton and pytest."""
     programs = tmp_path_factory.mktemp("venv") / "bin"
     run(sys.executable, "-m", "venv", programs.parent)
-    run(programs / "pip", "install", "--no-index", wheel_for(MACHINE))
+    run(programs / "pip", "install", "--no-index", wheel_for(platform.machine()))
     run(programs / "pip", "install", "--no-compile", "triton==3.6.0", "numpy", "pytest")
     return programs

@@ -31,13 +31,28 @@ def test_the_reports_are_the_same(commands, case):
         assert json.loads(emulated.stdout) == json.loads(native.stdout)
 
 
+def run_both(commands, case, stage, folder):
+    """Fails if the two differ. Gives the buffers, of which there are none if the stage can't run."""
+    outcomes = []
+    for command, out in zip(commands, (folder / "native", folder / "emulated")):
+        ran = run(*command, "run", case, "--stage", stage, "--out", out, status=None)
+        buffers = {each.name: each.read_bytes() for each in out.glob("*.npy")}
+        outcomes.append((ran.returncode, buffers))
+    assert outcomes[0] == outcomes[1], f"{case.name} at {stage}"
+    return buffers
+
+
 @each_case
 def test_the_bytes_are_the_same(commands, case, tmp_path):
-    def outcome(command, stage, out):
-        ran = run(*command, "run", case, "--stage", stage, "--out", out, status=None)
-        return ran.returncode, {each.name: each.read_bytes() for each in out.glob("*.npy")}
+    stages = ("source", "ttir", "ttgir", "llir", "ptx")
+    buffers = [run_both(commands, case, stage, tmp_path / stage) for stage in stages]
+    assert any(buffers) or not json.loads((case / "case.json").read_text()).get("stages")
 
-    for stage in ("source", "ttir", "ttgir", "llir", "ptx"):
-        native = outcome(commands[0], stage, tmp_path / f"native-{stage}")
-        assert native[0] != 0 or native[1]
-        assert outcome(commands[1], stage, tmp_path / f"emulated-{stage}") == native, stage
+
+def test_ptx_gives_the_same_nans_and_overflows(commands, venv, tmp_path):
+    script = [venv / "python", ROOT / "tests/packaging/edges.py"]
+    run(*commands[0], "capture", "--device", "cpu", "--out", tmp_path / "cases", "--", *script)
+    cases = list(tmp_path.glob("cases/*-*"))
+    assert len(cases) > 40
+    for case in cases:
+        assert run_both(commands, case, "ptx", tmp_path / case.name)

@@ -12,6 +12,8 @@ from conftest import CASES, MACHINE, ROOT, old_glibc, run, unpack_program, wheel
 PROGRAMS = ROOT / "tests/tools/python/programs"
 GLIBC = ["libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"]
 
+native = pytest.mark.skipif(platform.machine() != MACHINE, reason="it is for another machine")
+
 
 def test_it_is_under_60_mb():
     assert wheel_for(MACHINE).stat().st_size < 60e6
@@ -27,9 +29,8 @@ def test_it_holds_the_licences_of_what_it_links():
         assert words.lower() in text.lower()
 
 
+@native
 def test_it_judges_in_a_root_that_has_only_glibc_2_28(tmp_path):
-    if platform.machine() != MACHINE:
-        pytest.skip("the wheel is for another machine")
     libraries = old_glibc(MACHINE) / "lib64"
     (tmp_path / "tmp").mkdir()
     (tmp_path / "lib64").mkdir()
@@ -48,6 +49,7 @@ def test_it_judges_in_a_root_that_has_only_glibc_2_28(tmp_path):
     assert "largest_row_sum" in (tmp_path / "report.html").read_text()
 
 
+@native
 def test_it_captures_a_script_and_finds_its_miscompile(venv, tmp_path):
     for file in (ROOT / "docs/lookahead.py", *PROGRAMS.glob("*.py")):
         shutil.copy(file, tmp_path)
@@ -62,6 +64,7 @@ def test_it_captures_a_script_and_finds_its_miscompile(venv, tmp_path):
     assert len(results) > 5
 
 
+@native
 def test_pytest_finds_the_plugin_and_the_plugin_the_program(venv, tmp_path):
     for name in ("suite.py", "kernels.py", "helpers.py"):
         shutil.copy(PROGRAMS / name, tmp_path)
@@ -71,6 +74,7 @@ def test_pytest_finds_the_plugin_and_the_plugin_the_program(venv, tmp_path):
     assert "FAILED suite.py::test_wrong_with_no_assertion" in ran.stdout
 
 
+@native
 def test_it_names_the_signal_that_ends_a_tool(venv, tmp_path):
     """The wheel has its own table of signals."""
     ptxas = tmp_path / "ptxas"
