@@ -32,7 +32,7 @@ def test_the_reports_are_the_same(commands, case):
 
 
 def run_both(commands, case, stage, folder):
-    """Fails if the two differ. Gives the buffers, of which there are none if the stage can't run."""
+    """Fails if the two differ. Gives the buffers, or none if the stage can't run."""
     outcomes = []
     for command, out in zip(commands, (folder / "native", folder / "emulated")):
         ran = run(*command, "run", case, "--stage", stage, "--out", out, status=None)

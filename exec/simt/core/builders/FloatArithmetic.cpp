@@ -43,8 +43,10 @@ template <typename Function, typename... Doubles> struct OnDoubles {
     constexpr size_t count = sizeof...(x);
     const double operands[] = {x...};
     double result = Function{}(x...);
-    // The GPU's new NaN is negative, as x86's is. Arm's is positive.
-    result = result != result ? -std::numeric_limits<double>::quiet_NaN() : result;
+    // The GPU's new NaN is negative, as x86's is. Arm's is positive. Clang would drop a choice
+    // between a NaN and a square root, so this sets the bit.
+    uint64_t sign = uint64_t{result != result} << 63;
+    result = std::bit_cast<double>(std::bit_cast<uint64_t>(result) | sign);
     auto prefer = [&](double value) {
       uint64_t quiet = std::bit_cast<uint64_t>(value) | uint64_t{1} << 51;
       result = value != value ? std::bit_cast<double>(quiet) : result;
