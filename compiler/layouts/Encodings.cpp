@@ -1,5 +1,7 @@
 #include "compiler/layouts/Encodings.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <bit>
 #include <cassert>
