@@ -1,6 +1,6 @@
-# Parsing library headers is nearly half of a cold build, and of clang-tidy's time. ccache can't
-# share what is built this way, so it is off unless asked for.
-option(TRISECT_PRECOMPILE "Precompile the common library headers" OFF)
+# Parsing library headers is nearly half of a cold build, and of clang-tidy's time. CI builds only
+# this way, so a build without it may meet a missing include. But only then can ccache share objects.
+option(TRISECT_PRECOMPILE "Precompile the common library headers" ON)
 
 set(common_headers
   algorithm array atomic bit chrono cmath cstring deque filesystem functional map memory mutex
