@@ -54,8 +54,9 @@ void ByteSet::take(ByteSet &other) {
 
 Array &DeviceMemory::Buffer::edit(bool mayBeSparse) {
   std::call_once(*copying, [&] {
-    copy = std::make_shared<Array>(initial->type, initial->shape,
-                                   mayBeSparse ? initial->bytes.sparseCopy() : initial->bytes);
+    copy =
+        std::make_shared<Array>(initial->type, initial->shape,
+                                mayBeSparse ? initial->bytes.sparseCopy() : Bytes(initial->bytes));
   });
   return *copy;
 }

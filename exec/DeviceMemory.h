@@ -101,9 +101,12 @@ public:
   /// The element that holds the byte, such as `x[3,17]`.
   std::string elementAt(uint64_t address) const;
 
+  /// Whether the run may well touch little of a buffer like this. Sparse memory is slower to fill.
+  bool mayBeSparse(const Array &buffer) const { return isPartial || buffer.bytes.size() >> 30; }
+
   std::vector<Buffer> buffers;
 
-  /// Whether only some of the grid's blocks run, which may touch little of each buffer.
+  /// Whether only some of the grid's blocks run.
   bool isPartial = false;
   /// Whether the last run's blocks communicate, or were seen to touch each other's bytes.
   bool blocksMayMeet = false;
@@ -133,7 +136,8 @@ public:
     if (!view)
       return nullptr;
     if (!view->writable) [[unlikely]] {
-      view->writable = &memory.buffers[at.buffer].edit(memory.isPartial).bytes;
+      DeviceMemory::Buffer &buffer = memory.buffers[at.buffer];
+      view->writable = &buffer.edit(memory.mayBeSparse(*buffer.initial)).bytes;
       view->bytes = view->writable->data();
     }
     view->writable->reach(at.offset, size);

@@ -1,4 +1,6 @@
-trisect_library(ingest LINKS trisect_diff)
+find_package(ZLIB REQUIRED)
+
+trisect_library(ingest LINKS trisect_diff ZLIB::ZLIB)
 
 add_subdirectory(capture)
 add_subdirectory(import)

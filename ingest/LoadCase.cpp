@@ -1,7 +1,5 @@
 #include "ingest/LoadCase.h"
 
-#include "support/Limits.h"
-
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,19 +20,13 @@ StagesByStem findStages(const fs::path &folder) {
   return kernels;
 }
 
-std::vector<PastedIr> readModules(const fs::path &file) {
-  NamedText text{file.filename(), readFileUpTo(file, maxTextBytes)};
-  requireNoArchive(text);
-  return readPasted(text);
-}
-
 /// The first module of each file.
 LoadedCase loadFiles(const fs::path &origin, const std::vector<fs::path> &files,
                      const LaunchChoices &choices, const fs::path &metadata) {
   std::vector<PastedIr> modules;
   std::vector<std::string> unused;
   for (const fs::path &file : files) {
-    std::vector<PastedIr> own = readModules(file);
+    std::vector<PastedIr> own = readPastedFile(file);
     if (own.size() > 1)
       unused.push_back(fmt::format("{} has {} pieces of IR; only the first was judged.",
                                    file.string(), own.size()));
@@ -98,7 +90,7 @@ bool isFileOfIr(const fs::path &path) {
 
 IrFile::IrFile(fs::path file, LaunchChoices given)
     : path(std::move(file)), choices(std::move(given)),
-      compilations(findCompilations(readModules(path))) {
+      compilations(findCompilations(readPastedFile(path))) {
   auto isWanted = [&](const Compilation &each) { return each.kernel == choices.kernel; };
   if (llvm::any_of(compilations, isWanted))
     std::erase_if(compilations, std::not_fn(isWanted));

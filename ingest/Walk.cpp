@@ -3,7 +3,6 @@
 #include "support/Error.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 #include <set>
 
@@ -47,22 +46,6 @@ void noteIfUnread(const fs::path &entry, const std::vector<std::string_view> &en
     why = "give it by itself";
   if (why)
     found.unused.push_back(fmt::format("{} was not read: {}.", entry.string(), why));
-}
-
-void requireNoArchive(const NamedText &file) {
-  constexpr size_t tarMagicOffset = 257;
-  llvm::StringRef bytes = file.text;
-  bool isTar = bytes.substr(tarMagicOffset).starts_with("ustar");
-  // zip, gzip, xz, zstd, bzip2 and 7z.
-  std::array magics{"PK\3\4",
-                    "\x1f\x8b",
-                    "\xfd"
-                    "7zXZ",
-                    "\x28\xb5\x2f\xfd",
-                    "BZh9",
-                    "7z\xbc\xaf"};
-  if (isTar || llvm::any_of(magics, [&](const char *magic) { return bytes.starts_with(magic); }))
-    throw BadInput({file.name}, "this is an archive: unpack it, and give what it holds");
 }
 
 } // namespace trisect

@@ -24,7 +24,4 @@ void walk(const fs::path &folder, const std::function<bool(const fs::path &)> &v
 void noteIfUnread(const fs::path &entry, const std::vector<std::string_view> &endings,
                   Found &found);
 
-/// Throws BadInput for an archive, in whose bytes some of its text could otherwise be found.
-void requireNoArchive(const NamedText &file);
-
 } // namespace trisect

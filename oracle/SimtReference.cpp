@@ -8,11 +8,11 @@ namespace trisect {
 namespace {
 
 /// Each written element is a point.
-std::unique_ptr<tile::BufferBounds> pointsOf(const DeviceMemory::Buffer &buffer, bool isPartial) {
+std::unique_ptr<tile::BufferBounds> pointsOf(const DeviceMemory::Buffer &buffer, bool isSparse) {
   if (buffer.written.empty())
     return nullptr;
   const Array &contents = buffer.contents();
-  auto bounds = std::make_unique<tile::BufferBounds>(contents.type, contents.size(), isPartial);
+  auto bounds = std::make_unique<tile::BufferBounds>(contents.type, contents.size(), isSparse);
   for (ByteRange range : buffer.written.cover())
     for (size_t offset = range.begin; offset < range.end; ++offset)
       if (buffer.written.contains(offset))
@@ -26,7 +26,7 @@ tile::BoundedRun runExactly(const simt::Program &program, Launch &launch,
   facts.communicates = program.fetchesAtomically;
   facts.mayDependOnOrder = program.hasStrongAccesses;
   for (const DeviceMemory::Buffer &buffer : launch.memory.buffers)
-    facts.bounds.push_back(pointsOf(buffer, launch.memory.isPartial));
+    facts.bounds.push_back(pointsOf(buffer, launch.memory.mayBeSparse(*buffer.initial)));
   return facts;
 }
 

@@ -1,6 +1,7 @@
 #include "reducer/Reduce.h"
 
 #include "corpus/Unwritten.h"
+#include "diff/Signature.h"
 #include "reducer/FindExample.h"
 #include "reducer/HandOver.h"
 #include "reducer/ReduceChange.h"
@@ -54,11 +55,17 @@ public:
 private:
   void claim(const DiffResult &finding) {
     std::string test = options.test.value_or("");
-    std::string question =
-        fmt::format("{} {} {} {} {} {} {}", answersVersion, finding.kase.compiled.tools,
-                    finding.symptomSignature, options.letsOpChange, rightWith, test,
-                    scriptRunBy(test, fs::current_path()));
-    workspace.claim(finding.kase, question);
+    auto questionOf = [&](const std::string &signature) {
+      return fmt::format("{} {} {} {} {} {} {}", answersVersion, finding.kase.compiled.tools,
+                         signature, options.letsOpChange, rightWith, test,
+                         scriptRunBy(test, fs::current_path()));
+    };
+    // The first release's folders name ptxas for all PTX that it refuses, whoever wrote that.
+    DiffResult former = finding;
+    former.pass = ptxasPass;
+    bool isRefusal = finding.stage == Stage::Gpu && finding.compileFailure;
+    workspace.claim(finding.kase, questionOf(finding.symptomSignature),
+                    questionOf(isRefusal ? signatureOf(former) : finding.symptomSignature));
   }
 
   /// What an interrupt leaves may be posted too. Running its stages again is check enough, and

@@ -30,10 +30,12 @@ void Workspace::report(std::string_view step, size_t operations, size_t tests) c
     options.progress({step, result.before, operations, tests});
 }
 
-void Workspace::claim(const Case &start, const std::string &question) {
+void Workspace::claim(const Case &start, const std::string &question,
+                      const std::string &formerQuestion) {
   inputs.settle(inputsAtFirst);
   if (folder)
-    folder->claim(digestOf(start, question), inputs, inputsAtFirst);
+    folder->claim(digestOf(start, question), digestOf(start, formerQuestion), inputs,
+                  inputsAtFirst);
 }
 
 Answers Workspace::answersFor(std::string_view search) const {

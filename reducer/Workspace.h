@@ -16,7 +16,9 @@ public:
   bool isOutOfTime() const;
   void report(std::string_view step, size_t operations, size_t tests) const;
   /// Throws BadInput if the folder holds the answers to another question about this start.
-  void claim(const Case &start, const std::string &question);
+  /// `formerQuestion` is how an earlier release put the same one.
+  void claim(const Case &start, const std::string &question,
+             const std::string &formerQuestion = "");
 
   /// Those that the folder keeps under this name.
   Answers answersFor(std::string_view search) const;

@@ -3,7 +3,7 @@
 #include "ingest/capture/CaseStore.h"
 #include "ingest/capture/Settings.h"
 #include "ingest/capture/Tally.h"
-#include "ingest/import/Import.h"
+#include "ingest/import/Tritonparse.h"
 #include "report/Report.h"
 #include "tools/SharedFlags.h"
 
@@ -37,11 +37,10 @@ Found filesAt(const fs::path &path) {
 }
 
 bool isUsed(const std::string &choice, const Import &import) {
-  return std::ranges::any_of(import.launches, [&](const ImportedLaunch &launch) {
-    const Case &kase = launch.kase;
-    return kase.compiled.stages.empty() &&
-           (kase.options.contains(choice) ||
-            std::ranges::count(kase.arguments, choice, &Argument::name));
+  return std::ranges::any_of(import.launches, [&](const PendingLaunch &launch) {
+    Case kase = launch.read().kase;
+    return kase.options.contains(choice) ||
+           std::ranges::count(kase.arguments, choice, &Argument::name);
   });
 }
 
@@ -86,14 +85,15 @@ public:
 
     for (const auto &[kernel, cause] : import.failures)
       leaveOut(kernel, cause);
-    for (ImportedLaunch &launch : import.launches) {
+    for (const PendingLaunch &pending : import.launches) {
       try {
+        ImportedLaunch launch = pending.read();
         take(launch, toolchainFor(launch), import.launches.size() == 1);
       } catch (const Unsupported &error) {
-        leaveOut(launch.kase.kernel, error.what());
+        leaveOut(pending.kernel, error.what());
       } catch (const BadInput &error) {
         // It is that launch's own, and must not keep the others from their verdicts.
-        leaveOut(launch.kase.kernel, error.what());
+        leaveOut(pending.kernel, error.what());
         hasBadInput = true;
       }
     }
@@ -111,49 +111,50 @@ private:
     return choices;
   }
 
-  Import readFiles() const {
-    Import all;
-    auto add = [&](const Import &more) {
-      llvm::append_range(all.launches, more.launches);
-      llvm::append_range(all.failures, more.failures);
-    };
+  Import readFiles() {
     BlockChoices choices = readChoices();
-    std::vector<NamedText> traces;
     Found found = filesAt(path);
     for (const std::string &sentence : found.unused)
       fmt::print(stderr, "{}\n", sentence);
+    Import all;
+    bool hasKernels = false;
+    auto add = [&](const Import &more) {
+      hasKernels |= !more.launches.empty() || !more.failures.empty();
+      for (const PendingLaunch &launch : more.launches)
+        if (matchesKernel(kernels, launch.kernel))
+          all.launches.push_back(launch);
+      for (const auto &failure : more.failures)
+        if (failure.first.empty() || matchesKernel(kernels, failure.first))
+          all.failures.push_back(failure);
+    };
     for (const fs::path &file : found.paths)
       try {
-        NamedText text{file, readMaybeGzipped(file)};
-        requireNoArchive(text);
-        if (isTritonparseTrace(text.text)) {
-          traces.push_back(std::move(text));
+        LineReader lines(file, maxImportedBytes);
+        lines.requireNoArchive();
+        if (isTritonparseTrace(lines.peek())) {
+          traces.read(lines);
           continue;
         }
-        Import own = importInductor(text, choices);
+        Import own = importInductor(lines, choices);
         if (own.launches.empty() && own.failures.empty() && file != path)
           fmt::print(stderr, "{} has no kernel.\n", file.string());
         add(own);
       } catch (const PlacedError &error) {
         if (file == path)
           throw;
-        all.failures.emplace_back("", error.what());
+        add({.failures = {{"", error.what()}}});
       }
-    add(importTritonparse(traces));
-    if (all.launches.empty() && all.failures.empty())
+    // Only Inductor's kernels have anything to set.
+    auto unused =
+        std::ranges::find_if(choices, [&](const auto &each) { return !isUsed(each.first, all); });
+    add(traces.finish());
+    if (!hasKernels)
       throw BadInput({path}, "it has no kernel of Inductor's, and no tritonparse trace of one. For "
                              "a script, use `trisect capture`; for IR, `trisect diff`");
-
-    std::erase_if(all.launches,
-                  [&](auto &each) { return !matchesKernel(kernels, each.kase.kernel); });
-    std::erase_if(all.failures, [&](auto &each) {
-      return !each.first.empty() && !matchesKernel(kernels, each.first);
-    });
     if (all.launches.empty() && all.failures.empty())
       throw BadInput({path}, "none of its kernels has a name that --kernel matches");
-    for (const auto &[name, value] : choices)
-      if (!all.launches.empty() && !isUsed(name, all))
-        throw BadInput({"--set"}, fmt::format("no kernel has {} to be set", name));
+    if (!all.launches.empty() && unused != choices.end())
+      throw BadInput({"--set"}, fmt::format("no kernel has {} to be set", unused->first));
     return all;
   }
 
@@ -218,6 +219,7 @@ private:
   std::vector<std::string> kernels, assignments;
   ToolchainFlags tools;
 
+  TraceReader traces;
   std::optional<CaseStore> store;
   std::set<uint64_t> taken;
   std::map<Verdict, size_t> verdicts;

@@ -14,11 +14,15 @@ size_t stringLength(StringRef text) {
 }
 
 StringRef skipSpace(StringRef text) {
-  text = text.ltrim();
+  // `ltrim` makes a table of its characters on each call, which costs more than a token does.
+  auto isSpace = [](char c) { return llvm::isSpace(c); };
+  text = text.drop_while(isSpace);
   while (text.starts_with("//") || text.starts_with(";"))
-    text = text.substr(text.find('\n')).ltrim();
+    text = text.substr(text.find('\n')).drop_while(isSpace);
   return text;
 }
+
+bool isSigil(char c) { return c == '%' || c == '@' || c == '#' || c == '!' || c == '^'; }
 
 StringRef keyOf(StringRef entry) { return entry.split(" = ").first.trim('"'); }
 
@@ -26,7 +30,7 @@ StringRef keyOf(StringRef entry) { return entry.split(" = ").first.trim('"'); }
 
 StringRef takeToken(StringRef &text) {
   text = skipSpace(text);
-  size_t end = text.take_front().find_first_of("%@#!^") == 0 ? 1 : 0;
+  size_t end = !text.empty() && isSigil(text.front()) ? 1 : 0;
   if (text.substr(end).starts_with("\"")) {
     end += stringLength(text.substr(end));
   } else {

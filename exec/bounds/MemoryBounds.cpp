@@ -21,7 +21,8 @@ BufferBounds &MemoryBounds::boundsOf(size_t buffer) {
   if (!lazy.made) {
     std::call_once(lazy.once, [&] {
       const Array &contents = *memory.buffers[buffer].initial;
-      lazy.owned = std::make_unique<BufferBounds>(contents.type, contents.size(), memory.isPartial);
+      lazy.owned = std::make_unique<BufferBounds>(contents.type, contents.size(),
+                                                  memory.mayBeSparse(contents));
       lazy.made = lazy.owned.get();
     });
   }

@@ -49,7 +49,8 @@ tile::BufferBounds &GlobalRanges::boundsOf(size_t buffer) {
   std::unique_ptr<tile::BufferBounds> &bounds = buffers[buffer].bounds;
   const Array &initial = *memory.buffers[buffer].initial;
   if (!bounds)
-    bounds = std::make_unique<tile::BufferBounds>(initial.type, initial.size(), memory.isPartial);
+    bounds = std::make_unique<tile::BufferBounds>(initial.type, initial.size(),
+                                                  memory.mayBeSparse(initial));
   return *bounds;
 }
 

@@ -8,6 +8,7 @@
 #include "ingest/bare/PassNames.h"
 #include "ingest/bare/Pieces.h"
 #include "ingest/bare/Unwrap.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -130,9 +131,25 @@ PastedIr clean(const std::string &file, const Piece &piece, Lines lines) {
   return pasted;
 }
 
+/// Nearly every line of IR names a value, a location or metadata, or is data of PTX's.
+bool showsIr(StringRef line) {
+  auto hasName = [line](char sigil, auto startsName) {
+    for (size_t at = line.find(sigil); at < line.size() - 1; at = line.find(sigil, at + 1))
+      if (startsName(line[at + 1]))
+        return true;
+    return false;
+  };
+  return hasName('%', [](char c) { return isNameCharacter(c) || c == '"'; }) ||
+         hasName('#', llvm::isLower) || hasName('!', llvm::isDigit) ||
+         llvm::any_of(std::array<StringRef, 7>{".b8", ".b32", ".func", ".entry", "define ",
+                                               "RUN:", " IR Dump "},
+                      [&](StringRef word) { return line.contains(word); });
+}
+
 } // namespace
 
-std::vector<PastedIr> readPasted(const NamedText &file) {
+std::vector<PastedIr> readPasted(const LogExcerpt &excerpt) {
+  const NamedText &file = excerpt.kept;
   Lines lines = unwrap(file);
   std::vector<RunLine> runs = findRunLines(lines);
   std::vector<PastedIr> modules;
@@ -150,7 +167,7 @@ std::vector<PastedIr> readPasted(const NamedText &file) {
       Lines whole = isLlvmDump ? dumps.asModule(own) : own;
       bool isAsPrinted = whole.size() == own.size();
       PastedIr &pasted = modules.emplace_back(clean(file.name, piece, std::move(whole)));
-      pasted.linesBefore = piece.lines.first - lines.begin();
+      pasted.linesBefore = excerpt.linesBefore(piece.lines.first - lines.begin());
       if (!isAsPrinted)
         pasted.ir.name = fmt::format("module-at-{}.ll", std::exchange(pasted.linesBefore, 0));
       pasted.named = named;
@@ -162,6 +179,14 @@ std::vector<PastedIr> readPasted(const NamedText &file) {
   if (modules.empty())
     refuse(file);
   return modules;
+}
+
+std::vector<PastedIr> readPastedFile(const fs::path &path) {
+  LineReader lines(path, maxTextBytes);
+  lines.requireNoArchive();
+  LogExcerpt excerpt = readExcerpt(lines, showsIr, maxTextBytes);
+  excerpt.kept.name = path.filename();
+  return readPasted(excerpt);
 }
 
 } // namespace trisect

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/drivers/PassTrace.h"
+#include "ingest/LogExcerpt.h"
 
 namespace trisect {
 
@@ -26,6 +27,8 @@ struct PastedIr {
 /// Each module in the file, without what is around it, and without locations whose definitions were
 /// cut off. The stage is the one that the file's ending names, if the text bears it out. Throws
 /// BadInput if there is none, and Unsupported for AMD's assembly.
-std::vector<PastedIr> readPasted(const NamedText &file);
+std::vector<PastedIr> readPasted(const LogExcerpt &excerpt);
+/// The same for a file, which may be a log of any length.
+std::vector<PastedIr> readPastedFile(const fs::path &path);
 
 } // namespace trisect

@@ -79,6 +79,20 @@ uint64_t LaunchMemory::totalBytes() const {
   return total;
 }
 
+std::vector<uint64_t> packedAddresses(const std::vector<Storage> &storages) {
+  std::vector<Cluster> clusters = findClusters(storages);
+  std::ranges::sort(clusters, {},
+                    [](const Cluster &cluster) { return std::ranges::min(cluster.storages); });
+  std::vector<uint64_t> addresses(storages.size());
+  uint64_t start = 0;
+  for (const Cluster &cluster : clusters) {
+    for (size_t index : cluster.storages)
+      addresses[index] = start + storages[index].address - cluster.start;
+    start += llvm::alignTo(cluster.end - cluster.start + 1, alignment);
+  }
+  return addresses;
+}
+
 std::vector<StoragePlace> layOutBuffers(Case &kase, const LaunchMemory &memory) {
   std::vector<Argument *> arguments;
   forEachLeaf(kase.arguments, [&](Argument &argument) {

@@ -37,6 +37,9 @@ struct LaunchMemory {
   uint64_t totalBytes() const;
 };
 
+/// The lowest addresses at which the storages overlap, and are aligned, as they are.
+std::vector<uint64_t> packedAddresses(const std::vector<Storage> &storages);
+
 /// Where a storage's bytes are in a case.
 struct StoragePlace {
   std::string owner;

@@ -1,11 +1,15 @@
 // Launches that a file tells of. Such a file seldom has the data, so trisect makes that up.
 #pragma once
 
+#include "ingest/LineReader.h"
 #include "ingest/capture/Storages.h"
 
 #include <set>
 
 namespace trisect {
+
+/// Of a line of a trace, of a tensor beside it, and of the code in a log.
+inline constexpr uint64_t maxImportedBytes = uint64_t{1} << 30;
 
 struct ImportedLaunch {
   /// Its arguments have no buffers until `fillBuffers`, unless it has no storages at all.
@@ -23,8 +27,15 @@ struct ImportedLaunch {
   std::vector<std::string> assumptions;
 };
 
+/// A launch has a copy of its kernel's stages, so each is made only when its turn comes.
+struct PendingLaunch {
+  std::string kernel;
+  /// Throws Unsupported if it can't be imported after all.
+  std::function<ImportedLaunch()> read;
+};
+
 struct Import {
-  std::vector<ImportedLaunch> launches;
+  std::vector<PendingLaunch> launches;
   /// Each kernel that couldn't be imported, and why.
   std::vector<std::pair<std::string, std::string>> failures;
 };
@@ -33,15 +44,7 @@ struct Import {
 using BlockChoices = std::map<std::string, int64_t>;
 
 /// The kernels in Inductor's output_code.py, or in any text that quotes it.
-Import importInductor(const NamedText &text, const BlockChoices &choices);
-
-/// Whether the text is the lines of JSON that tritonparse writes.
-bool isTritonparseTrace(std::string_view text);
-/// The traces are those of one run, each named by its path.
-Import importTritonparse(const std::vector<NamedText> &traces);
-
-/// The file's bytes, unpacked if they are gzip's. Throws BadInput.
-std::string readMaybeGzipped(const fs::path &path);
+Import importInductor(LineReader &text, const BlockChoices &choices);
 
 /// The case with its buffers. Floats are eighths from -2 to 2, which every type but fp8 holds
 /// exactly. Integers are 0 or 1, since they may be indices.

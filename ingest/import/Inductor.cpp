@@ -1,10 +1,12 @@
 // Makes cases out of what reader/launches.py finds in Inductor's text.
 #include "corpus/FxNodes.h"
 #include "corpus/Values.h"
+#include "ingest/LogExcerpt.h"
 #include "ingest/bare/Metadata.h"
 #include "ingest/import/Import.h"
 #include "ingest/import/PythonReader.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace trisect {
@@ -128,9 +130,24 @@ private:
   std::map<std::string, size_t> allocations;
 };
 
+/// Inductor's code is mostly indented statements, such as `    buf0 = ` and `    tl.store(`.
+bool showsPython(llvm::StringRef line) {
+  if (line.contains("riton") || line.contains("output_code"))
+    return true;
+  for (size_t at; (at = line.find("    ")) != llvm::StringRef::npos;) {
+    line = line.substr(at).drop_while([](char c) { return c == ' '; });
+    line = line.drop_while([](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+    if (line.starts_with('(') || line.starts_with(" = ") || line.starts_with("# "))
+      return true;
+  }
+  return false;
+}
+
 } // namespace
 
-Import importInductor(const NamedText &file, const BlockChoices &choices) {
+Import importInductor(LineReader &text, const BlockChoices &choices) {
+  LogExcerpt excerpt = readExcerpt(text, showsPython, maxImportedBytes);
+  const NamedText &file = excerpt.kept;
   Import import;
   Json arguments{{"choices", choices}};
   for (const Json &kernel : askPythonReader("launches", arguments, file.text, file.name)) {
@@ -139,10 +156,12 @@ Import importInductor(const NamedText &file, const BlockChoices &choices) {
       for (const Json &call : kernel.at("calls")) {
         CallReader reader(kernel, call);
         for (const Json &config : call.at("launches"))
-          import.launches.push_back(reader.configured(config));
+          import.launches.push_back(
+              {kernel.at("name"), [launch = reader.configured(config)] { return launch; }});
       }
     } catch (const Unsupported &error) {
-      Place place{file.name, kernel.at("line")};
+      size_t above = excerpt.linesBefore(kernel.at("line").get<size_t>() - 1);
+      Place place{file.name, static_cast<int>(above + 1)};
       import.failures.emplace_back(kernel.at("name"), place.text() + ": " + error.cause);
     }
   }

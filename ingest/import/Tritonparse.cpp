@@ -1,280 +1,12 @@
-#include "compiler/text/Outline.h"
-#include "corpus/JsonField.h"
-#include "corpus/Values.h"
-#include "ingest/LoadCase.h"
-#include "ingest/bare/Metadata.h"
-#include "ingest/import/Import.h"
-#include "ingest/import/PythonReader.h"
-#include "support/Limits.h"
+#include "ingest/import/Tritonparse.h"
+
+#include "support/Digest.h"
 #include "support/Nesting.h"
-
-#include <llvm/ADT/ScopeExit.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Endian.h>
-#include <llvm/Support/Errno.h>
-#include <llvm/Support/MathExtras.h>
-
-#include <cmath>
-
-#include <zlib.h>
 
 namespace trisect {
 namespace {
 
 using Json = JsonField::Json;
-
-constexpr uint64_t maxImportedBytes = uint64_t{1} << 30;
-
-/// Triton's name for a type that PyTorch or MLIR names.
-std::string tritonType(llvm::StringRef name) {
-  name.consume_front("torch.");
-  const std::pair<const char *, const char *> prefixes[] = {{"float8_e4m3fnuz", "fp8e4b8"},
-                                                            {"float8_e5m2fnuz", "fp8e5b16"},
-                                                            {"float8_e4m3fn", "fp8e4nv"},
-                                                            {"float8_e5m2", "fp8e5"},
-                                                            {"bfloat", "bf"},
-                                                            {"float", "fp"},
-                                                            {"f", "fp"},
-                                                            {"uint", "u"},
-                                                            {"int", "i"},
-                                                            {"bool", "i1"}};
-  for (const auto &[theirs, ours] : prefixes)
-    if (name.consume_front(theirs))
-      return ours + name.str();
-  return name.str();
-}
-
-/// The one storage in what `torch.save` wrote, which is a zip file that compresses nothing.
-std::optional<llvm::StringRef> savedStorage(llvm::StringRef zip) {
-  using namespace llvm::support::endian;
-  constexpr size_t entrySize = 46, headerSize = 30;
-  size_t name = zip.rfind("archive/data/0");
-  if (name == llvm::StringRef::npos || name < entrySize)
-    return std::nullopt;
-  const char *entry = zip.data() + name - entrySize;
-  size_t size = read32le(entry + 24);
-  llvm::StringRef header = zip.substr(read32le(entry + 42));
-  if (header.size() < headerSize)
-    return std::nullopt;
-  llvm::StringRef data =
-      header.substr(headerSize + read16le(header.data() + 26) + read16le(header.data() + 28), size);
-  return data.size() == size ? std::optional(data) : std::nullopt;
-}
-
-struct Event {
-  Json json;
-  Place place;
-
-  JsonField field() const { return {json, place.text()}; }
-};
-
-std::string kernelName(const Event &compilation) {
-  return compilation.field()["payload"]["metadata"]["name"].text();
-}
-
-/// Makes a launch out of its own event and that of its kernel's compilation.
-class EventReader {
-public:
-  EventReader(const Event &compilation, const Event &event)
-      : payload(compilation.field()["payload"]), metadata(payload["metadata"]), event(event) {}
-
-  ImportedLaunch read() {
-    Case &kase = launch.kase;
-    kase.origin = kase.kernel = metadata["name"].text();
-    for (const auto &[file, text] : payload["file_content"].members())
-      if (auto stage = parseStoredStage(file.substr(file.rfind('.') + 1)))
-        kase.compiled.stages[*stage] = {fmt::format("kernel.{}", nameOf(*stage)), text.text()};
-    if (kase.compiled.stages.empty())
-      throw Unsupported({}, "the trace has none of its stages");
-    applyMetadata(kase, metadata);
-    isForAmd = kase.targetModel().isAmd();
-    readPython();
-
-    std::vector<JsonField> dims = event.field()["grid"].items();
-    for (size_t axis = 0; axis < std::min<size_t>(dims.size(), 3); ++axis)
-      kase.grid[axis] = dims[axis].integer(0, axis == 0 ? INT32_MAX : UINT16_MAX);
-    readIrTypes();
-    for (const auto &[name, field] : event.field()["extracted_args"].members())
-      kase.arguments.push_back(readArgument(name, field));
-    if (launch.contents.size() < launch.memory.views.size())
-      launch.assumptions.emplace_back("The trace doesn't have every tensor's values.");
-    return std::move(launch);
-  }
-
-private:
-  /// The trace quotes only the one function. Without it, --triton starts from the first stage.
-  void readPython() {
-    auto source = payload.find("python_source");
-    if (!source || !source->find("code"))
-      return;
-    if (std::optional<StandaloneKernel> kernel = standaloneKernel((*source)["code"].text())) {
-      launch.kase.python = {"kernel.py", kernel->python};
-      launch.kase.kernel = kernel->name;
-      unsignedParameters = kernel->unsignedParameters;
-    }
-  }
-
-  /// A trace gives Python's types, and only the IR says how wide an `int` is.
-  void readIrTypes() {
-    auto kernels = text::findMlirKernels(launch.kase.compiled.stages.begin()->second.text);
-    for (llvm::StringRef parameter : text::splitList(kernels.empty() ? "" : kernels[0].parameters))
-      irTypes.emplace_back(text::parameterType(parameter));
-  }
-
-  Argument readArgument(const std::string &name, const JsonField &field) {
-    if (name == "_note")
-      throw Unsupported({}, "the trace has no arguments for a launch in a CUDA graph");
-    field.require(!name.empty() && name.find_first_of({'/', '\0'}) == std::string::npos,
-                  "a parameter's name");
-    std::string type = field["type"].text();
-    std::string path = fmt::format("({},)", launch.kase.arguments.size());
-    if (metadata["src_constants"].find(path) || type == "NoneType")
-      return {.name = name, .kind = Argument::Kind::Constexpr, .constant = readConstant(field)};
-
-    std::string irType = passed < irTypes.size() ? irTypes[passed] : "";
-    ++passed;
-    Argument argument;
-    if (type == "tensor")
-      argument = readTensor(name, "*" + tritonType(field["dtype"].text()), field);
-    else if (type == "TensorDescriptor")
-      argument = readDescriptor(name, field);
-    else if (type == "int" || type == "float" || type == "bool")
-      argument = readScalar(name, tritonType(irType), field["value"]);
-    else
-      throw Unsupported({}, fmt::format("the trace has too little of '{}', a {}", name, type));
-    argument.mayBeLarge = type == "tensor" && isForAmd;
-    if (auto hints = metadata["src_attrs"].find(path))
-      for (const JsonField &hint : hints->items()) {
-        if (hint.items().at(0).text() == "tt.pointer_range")
-          argument.mayBeLarge = false;
-        else
-          argument.divisibility = hint.items().at(1).integer(1, 16);
-      }
-    return argument;
-  }
-
-  std::string readConstant(const JsonField &field) {
-    std::string type = field["type"].text();
-    if (type == "NoneType")
-      return "null";
-    if (auto value = field.find("value")) {
-      // Compiled again, the kernel would get a string or None in place of the float.
-      if (type == "float" && !value->value.is_number())
-        launch.kase.python.reset();
-      return value->value.dump();
-    }
-    if (type == "dtype")
-      return Json{{"dtype", field["repr"].text()}}.dump();
-    launch.kase.python.reset();
-    return field["repr"].value.dump();
-  }
-
-  /// JSON has no number for an infinity or a NaN, so a trace has its name.
-  static std::optional<double> findNotFinite(const JsonField &value) {
-    if (!value.value.is_string())
-      return std::nullopt;
-    double number = strtod(value.text().c_str(), nullptr);
-    return std::isfinite(number) ? std::nullopt : std::optional(number);
-  }
-
-  Argument readScalar(const std::string &name, std::string type, const JsonField &value) const {
-    // IR has no signs. Triton takes an integer for unsigned if it fits no signed one.
-    bool isLarge = value.value.is_number_unsigned() &&
-                   value.value.get<uint64_t>() >> (bitWidth(argumentOfType(name, type).type) - 1);
-    if (type.starts_with('i') && type != "i1" && (isLarge || unsignedParameters.contains(name)))
-      type[0] = 'u';
-    Argument argument = argumentOfType(name, type);
-    if (value.value.is_null())
-      throw Unsupported({}, fmt::format("the trace has null for '{}', which may have been an "
-                                        "infinity or a NaN",
-                                        name));
-    if (std::optional<double> special = findNotFinite(value); special && isFloat(argument.type))
-      argument.bits = bitsOfFloatArgument(argument.type, *special);
-    else if (isFloat(argument.type))
-      argument.bits = bitsOfFloatArgument(argument.type, value.value.is_boolean() ? value.boolean()
-                                                                                  : value.number());
-    else if (value.value.is_boolean())
-      argument.bits = value.boolean();
-    else
-      argument.bits = (value.value.is_number_unsigned() ? value.value.get<uint64_t>()
-                                                        : value.integer(INT64_MIN)) &
-                      lowBits(bitWidth(argument.type));
-    return argument;
-  }
-
-  Argument readDescriptor(const std::string &name, const JsonField &field) {
-    std::string type = fmt::format("tensordesc<{}{}>", tritonType(field["base"]["dtype"].text()),
-                                   field["block_shape"].value.dump());
-    Argument argument = readTensor(name, type, field["base"]);
-    HostDescriptor &descriptor = argument.descriptor;
-    descriptor.shape = field["shape"].integers(1, INT32_MAX);
-    descriptor.strides = field["strides"].integers(0, 1L << 40);
-    descriptor.padsWithNan = field["padding"].value == "nan";
-    if (auto rounding = field.find("round_f32_to_tf32"))
-      descriptor.roundsToTf32 = rounding->value == true && argument.type == ScalarType::F32;
-    size_t rank = descriptor.block.size();
-    field.require(descriptor.shape.size() == rank && descriptor.strides.size() == rank,
-                  "a shape and strides of the block's rank");
-    // Its shape and strides follow it as parameters; with no TMA unit, twice, and with flags.
-    if (passed <= irTypes.size() && irTypes[passed - 1].starts_with("!tt.ptr"))
-      for (passed += 2 * rank; passed < irTypes.size() && irTypes[passed] == "i1";)
-        ++passed;
-    passed += 2 * rank;
-    return argument;
-  }
-
-  Argument readTensor(const std::string &name, const std::string &type, const JsonField &field) {
-    Argument argument = argumentOfType(name, type);
-    uint64_t size = byteSize(argument.type), address = 0;
-    field["data_ptr"].require(llvm::to_integer(field["data_ptr"].text(), address), "an address");
-    TensorView view{launch.memory.storages.size(),
-                    field["storage_offset"].integer(0, 1L << 48) * size, field["shape"].integers(),
-                    field["stride"].integers()};
-    field.require(view.shape.size() == view.strides.size(), "as many strides as dims");
-    field["data_ptr"].require(address >= view.offset && address <= INT64_MAX,
-                              "an address that fits its storage_offset");
-    uint64_t bytes = llvm::SaturatingMultiply(view.span(), size);
-    launch.memory.storages.push_back(
-        {address - view.offset, llvm::SaturatingAdd(view.offset, bytes)});
-    launch.memory.views[name] = view;
-    if (auto blob = field.find("blob_path"))
-      readBlob(name, blob->text(), bytes);
-    return argument;
-  }
-
-  /// Only from beside the trace, so that a trace can't name other files of the user's.
-  void readBlob(const std::string &name, const fs::path &stated, uint64_t bytes) {
-    std::string file = stated.filename();
-    fs::path path = fs::path(event.place.file).parent_path() / "saved_tensors" /
-                    fs::path(file.substr(0, 2) == ".." ? "" : file.substr(0, 2)) / file;
-    if (!fs::is_regular_file(path))
-      return;
-    std::string zip = readMaybeGzipped(path);
-    // A tensor with gaps was saved without them.
-    if (std::optional<llvm::StringRef> data = savedStorage(zip); data && data->size() == bytes)
-      launch.contents[name] = *data;
-  }
-
-  JsonField payload, metadata;
-  bool isForAmd = false;
-  const Event &event;
-  ImportedLaunch launch;
-  std::vector<std::string> irTypes;
-  /// How many of the IR's parameters the arguments so far stand for.
-  size_t passed = 0;
-  std::set<std::string> unsignedParameters;
-};
-
-/// With no launch in the trace, its files are what Triton's cache would hold.
-ImportedLaunch makeUpLaunch(const Event &compilation) {
-  TemporaryFolder folder;
-  for (const auto &[file, text] : compilation.field()["payload"]["file_content"].members())
-    writeFile(folder.path() / ("kernel" + fs::path(file).extension().string()), text.text());
-  LoadedCase loaded = loadCase(folder.path());
-  loaded.assumptions.insert(loaded.assumptions.begin(),
-                            "The trace has no launch of it; TRITON_TRACE_LAUNCH=1 records them.");
-  return {.kase = std::move(loaded.kase), .assumptions = std::move(loaded.assumptions)};
-}
 
 /// Python's `json` writes `Infinity`, `-Infinity` and `NaN` bare, which no JSON parser need take.
 std::string withNamesQuoted(llvm::StringRef line) {
@@ -295,110 +27,123 @@ std::string withNamesQuoted(llvm::StringRef line) {
   return quoted;
 }
 
-std::vector<Event> readEvents(const NamedText &trace, Import &import) {
-  std::vector<Event> events;
-  int number = 0;
-  for (llvm::StringRef line : llvm::split(trace.text, '\n')) {
-    Place place{trace.name, ++number};
-    if (line.trim().empty())
-      continue;
-    try {
-      checkNesting(line, trace.name, Grammar::Json);
-    } catch (const Unsupported &error) {
-      import.failures.emplace_back("", place.text() + ": " + error.cause);
-      continue;
-    }
-    Json json = Json::parse(line.begin(), line.end(), nullptr, false);
-    if (json.is_discarded())
-      json = Json::parse(withNamesQuoted(line), nullptr, false);
-    // A process that was killed leaves half a line.
-    if (json.is_object())
-      events.push_back({std::move(json), place});
-    else
-      import.failures.emplace_back("", place.text() + ": this line is not a JSON object");
-  }
-  return events;
+Json parseLine(llvm::StringRef line) {
+  Json json = Json::parse(line.begin(), line.end(), nullptr, false);
+  return json.is_discarded() ? Json::parse(withNamesQuoted(line), nullptr, false) : json;
+}
+
+/// Whatever is wrong with an event leaves out only its own launch.
+PendingLaunch pending(const std::string &kernel, const Place &place, auto read) {
+  return {kernel, [place, read] {
+            try {
+              return read();
+            } catch (const PlacedError &error) {
+              throw Unsupported(place, error.cause);
+            }
+          }};
 }
 
 } // namespace
 
-std::string readMaybeGzipped(const fs::path &path) {
-  gzFile file = gzopen(path.c_str(), "rb");
-  if (!file)
-    throw BadInput({path}, "can't read it: " + llvm::sys::StrError());
-  llvm::scope_exit closeFile([&] { gzclose(file); });
-  std::string contents;
-  std::array<char, 1 << 16> block{};
-  int count = 0;
-  while ((count = gzread(file, block.data(), block.size())) > 0) {
-    if (contents.size() + count > maxImportedBytes)
-      throw Unsupported({path}, pastByteLimit("a file this large, unpacked", maxImportedBytes));
-    contents.append(block.data(), count);
-  }
-  if (int error = Z_OK; count < 0)
-    throw BadInput({}, fmt::format("can't read {}", gzerror(file, &error)));
-  return contents;
+bool isTritonparseTrace(llvm::StringRef firstLine) {
+  return firstLine.starts_with('{') && firstLine.contains("\"event_type\"");
 }
 
-bool isTritonparseTrace(std::string_view text) {
-  return text.starts_with('{') &&
-         text.substr(0, text.find('\n')).find("\"event_type\"") != text.npos;
-}
-
-Import importTritonparse(const std::vector<NamedText> &traces) {
-  Import import;
-  // By hash, and then by trace: a launch goes with its own trace's compilation if there is one.
-  std::map<std::string, std::map<std::string, Event>> compilations;
-  std::vector<Event> launches;
-  for (const NamedText &trace : traces)
-    for (Event &event : readEvents(trace, import))
-      try {
-        std::string type = event.field()["event_type"].text();
-        if (type == "compilation" && !kernelName(event).empty())
-          compilations[event.field()["payload"]["metadata"]["hash"].text()].emplace(trace.name,
-                                                                                    event);
-        else if (type == "launch" && event.json.contains("compilation_metadata"))
-          launches.push_back(std::move(event));
-      } catch (const BadInput &error) {
-        import.failures.emplace_back("", error.what());
-      }
-
-  auto attempt = [&](const std::string &kernel, const Place &place, const auto &read) {
+void TraceReader::read(LineReader &trace) {
+  Place place{trace.path};
+  for (llvm::StringRef line = trace.next(); !line.empty(); line = trace.next()) {
+    ++place.line;
     try {
-      import.launches.push_back(read());
-    } catch (const PlacedError &error) {
-      import.failures.emplace_back(kernel, place.text() + ": " + error.cause);
+      if (!line.trim().empty())
+        readLine(line, place);
+    } catch (const Unsupported &error) {
+      import.failures.emplace_back("", place.text() + ": " + error.cause);
+    } catch (const BadInput &error) {
+      import.failures.emplace_back("", error.what());
     }
-  };
-  std::set<std::string> launched, seen;
-  auto stagesOf = [](const Event &compilation) {
-    return compilation.json["payload"].value("file_content", Json()).dump();
-  };
-  std::set<const Event *> used;
-  for (const Event &event : launches) {
-    // An autotuner's trace has each launch hundreds of times.
-    Json parts{event.place.file, event.json["compilation_metadata"],
-               event.json.value("grid", Json()), event.json.value("extracted_args", Json())};
-    if (!seen.insert(parts.dump()).second)
+  }
+}
+
+void TraceReader::readLine(llvm::StringRef line, const Place &place) {
+  checkNesting(line, place.file, Grammar::Json);
+  TraceEvent event{parseLine(line), place};
+  // A process that was killed leaves half a line.
+  if (!event.json.is_object())
+    throw BadInput(place, "this line is not a JSON object");
+  std::string type = event.field()["event_type"].text();
+  if (type == "compilation")
+    addCompilation(event, line);
+  else if (type == "launch" && event.json.contains("compilation_metadata"))
+    addLaunch(event);
+}
+
+void TraceReader::addCompilation(const TraceEvent &event, llvm::StringRef line) {
+  JsonField payload = event.field()["payload"];
+  std::string kernel = payload["metadata"]["name"].text();
+  if (kernel.empty())
+    return;
+  auto &alike = compilations[payload["metadata"]["hash"].text()];
+  if (alike.contains(event.place.file))
+    return;
+  if (!folder)
+    folder.emplace();
+  fs::path file = folder->path() / std::to_string(files++);
+  writeFile(file, line);
+  alike[event.place.file] = {kernel, event.place, file,
+                             fingerprint({payload.value.value("file_content", Json()).dump()})};
+}
+
+void TraceReader::addLaunch(const TraceEvent &event) {
+  Json name = event.json.value("name", Json());
+  Launch launch{name.is_string() ? name.get<std::string>() : "", "", essenceOfLaunch(event).dump(),
+                event.place};
+  try {
+    launch.hash = event.field()["compilation_metadata"]["hash"].text();
+  } catch (const BadInput &error) {
+    import.failures.emplace_back(launch.kernel, error.what());
+    return;
+  }
+  // A training run has each launch at every step, and an autotuner's has it hundreds of times.
+  if (seen.insert(event.place.file + '\0' + launch.hash + launch.json).second)
+    launches.push_back(std::move(launch));
+}
+
+const TraceReader::Compilation *TraceReader::findCompilation(const Launch &launch) const {
+  auto alike = compilations.find(launch.hash);
+  if (alike == compilations.end())
+    return nullptr;
+  auto own = alike->second.find(launch.place.file);
+  return &(own != alike->second.end() ? own : alike->second.begin())->second;
+}
+
+const TraceEvent &TraceReader::load(const Compilation &compilation) {
+  if (loaded.first != &compilation)
+    loaded = {&compilation, {parseLine(readFile(compilation.file)), compilation.place}};
+  return loaded.second;
+}
+
+Import TraceReader::finish() {
+  std::set<std::string> launched;
+  for (const Launch &launch : launches) {
+    const Compilation *compilation = findCompilation(launch);
+    if (!compilation) {
+      import.failures.emplace_back(launch.kernel, launch.place.text() +
+                                                      ": the trace doesn't have its compilation");
       continue;
-    Json name = event.json.value("name", Json());
-    attempt(name.is_string() ? name.get<std::string>() : "", event.place, [&] {
-      auto alike = compilations.find(event.field()["compilation_metadata"]["hash"].text());
-      if (alike == compilations.end())
-        throw Unsupported({}, "the trace doesn't have its compilation");
-      auto own = alike->second.find(event.place.file);
-      const Event &compilation = (own != alike->second.end() ? own : alike->second.begin())->second;
-      if (used.insert(&compilation).second)
-        launched.insert(stagesOf(compilation));
-      return EventReader(compilation, event).read();
-    });
+    }
+    launched.insert(compilation->stages);
+    import.launches.push_back(
+        pending(compilation->kernel, launch.place, [this, compilation, &launch] {
+          return readLaunch(load(*compilation), {Json::parse(launch.json), launch.place});
+        }));
   }
   for (const auto &[hash, alike] : compilations)
     for (const auto &[trace, compilation] : alike)
-      if (launched.insert(stagesOf(compilation)).second)
-        attempt(kernelName(compilation), compilation.place,
-                [&] { return makeUpLaunch(compilation); });
-  return import;
+      if (launched.insert(compilation.stages).second)
+        import.launches.push_back(
+            pending(compilation.kernel, compilation.place,
+                    [this, &compilation] { return makeUpLaunch(load(compilation)); }));
+  return std::move(import);
 }
 
 } // namespace trisect

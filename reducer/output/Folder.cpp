@@ -16,13 +16,14 @@ Folder::Folder(const fs::path &path, const fs::path &input,
     throw BadInput({path}, "this is neither an empty folder nor a reduction to resume");
 }
 
-void Folder::claim(const std::string &identity, const CommandInputs &inputs,
-                   const CommandInputs::State &atFirst) {
+void Folder::claim(const std::string &identity, const std::string &formerIdentity,
+                   const CommandInputs &inputs, const CommandInputs::State &atFirst) {
   lock = FileLock::tryToTake(state / "lock");
   if (!lock)
     throw BadInput({output.path}, "another reduction is using this folder");
   fs::path identityFile = state / "identity", inputsFile = state / "inputs";
-  if (fs::exists(identityFile) && readFile(identityFile) != identity)
+  std::string stored = fs::exists(identityFile) ? readFile(identityFile) : identity;
+  if (stored != identity && stored != formerIdentity)
     throw BadInput({output.path},
                    "this holds the reduction of another case, or with other tools or "
                    "another test: name another folder");
@@ -32,6 +33,8 @@ void Folder::claim(const std::string &identity, const CommandInputs &inputs,
     throw BadInput({output.path}, fmt::format("{} has changed since this reduction began, so its "
                                               "answers may no longer hold: name another folder",
                                               *change));
+  if (stored != identity && fs::exists(state / "answers"))
+    fs::rename(state / "answers", state / "former-answers");
   writeFile(identityFile, identity);
 }
 

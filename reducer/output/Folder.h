@@ -15,8 +15,9 @@ public:
          std::function<void(const std::string &)> announce);
 
   /// Throws BadInput if the reduction that is here started from something else, or is running.
-  void claim(const std::string &identity, const CommandInputs &inputs,
-             const CommandInputs::State &atFirst);
+  /// One that an earlier release knew by `formerIdentity` starts again, without its answers.
+  void claim(const std::string &identity, const std::string &formerIdentity,
+             const CommandInputs &inputs, const CommandInputs::State &atFirst);
 
   fs::path stateFile(std::string_view name) const { return state / name; }
   bool hasCase() const { return fs::exists(output.path / "case.json"); }

@@ -29,6 +29,20 @@ TEST(BlockSet, ASampleHasBothEndsOfAnyGrid) {
   EXPECT_TRUE(BlockSet({5, 1, 1}, "sample:6").isWholeGrid());
 }
 
+TEST(BlockSet, ACoverGrowsFromTheCornersAndTheRaggedEdges) {
+  Dim3 grid{5, 7, 1};
+  EXPECT_EQ(listOf({grid, "cover:2"}), (std::vector<Dim3>{{0, 0, 0}, {4, 6, 0}}));
+  std::vector<Dim3> fewer;
+  for (size_t count = 1; count <= 35; ++count) {
+    std::vector<Dim3> cover = listOf({grid, fmt::format("cover:{}", count)});
+    ASSERT_EQ(cover.size(), count);
+    EXPECT_THAT(fewer, testing::IsSubsetOf(cover));
+    fewer = cover;
+  }
+  auto isRagged = [](Dim3 block) { return block[0] == 4 || block[1] == 6; };
+  EXPECT_EQ(std::ranges::count_if(listOf({grid, "cover:12"}), isRagged), 11);
+}
+
 TEST(BlockSet, RefusesWhatNamesNoBlock) {
   auto reading = [](const char *text) { return [=] { return BlockSet({4, 2, 1}, text); }; };
   for (const char *text : {"", "1,", "a", "-1", "[1", "[0,0,0,0]", "1 2", "99999999999999999999"})

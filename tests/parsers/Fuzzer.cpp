@@ -1,12 +1,24 @@
 // libFuzzer's way into each of trisect's readers; `--reader=NAME` chooses. A reader may throw
 // BadInput or Unsupported. Anything else that stops it is a fault.
 #include "compiler/text/Language.h"
+#include "compiler/text/OwnOps.h"
+#include "compiler/text/Properties.h"
+#include "compiler/text/Vocabulary.h"
 #include "corpus/Values.h"
 #include "exec/engine/Engine.h"
 #include "exec/tile/Importer.h"
 #include "exec/tile/Interpreter.h"
 #include "ingest/bare/Declaration.h"
-#include "ingest/import/Import.h"
+#include "ingest/bare/Metadata.h"
+#include "ingest/capture/LaunchLog.h"
+#include "ingest/capture/Settings.h"
+#include "ingest/import/Tritonparse.h"
+#include "ingest/lit/Harness.h"
+#include "ingest/lit/TestFile.h"
+#include "report/Triage.h"
+#include "support/Limits.h"
+#include "support/ShellWords.h"
+#include "support/Words.h"
 #include "tests/corpus/Npy.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -25,6 +37,11 @@ constexpr int64_t bufferSize = 4096;
 const fs::path &scratch() {
   static const TemporaryFolder folder;
   return folder.path();
+}
+
+fs::path saved(const NamedText &file, const fs::path &name) {
+  writeFile(scratch() / name, file.text);
+  return scratch() / name;
 }
 
 /// Whatever trisect writes, it must be able to read again.
@@ -87,17 +104,70 @@ void readCaseFile(const NamedText &file) {
 }
 
 void readPaste(const NamedText &file) {
-  for (const PastedIr &pasted : readPasted(file)) {
+  for (const PastedIr &pasted : readPastedFile(saved(file, "input.log"))) {
     readLaunchFacts(pasted);
     readDeclaration(pasted, {});
   }
 }
 
 void save(const Import &import) {
-  for (const ImportedLaunch &launch : llvm::ArrayRef(import.launches).take_front(2))
-    if (launch.memory.totalBytes() < 1 << 16)
+  for (const PendingLaunch &pending : llvm::ArrayRef(import.launches).take_front(2))
+    if (ImportedLaunch launch = pending.read(); launch.memory.totalBytes() < 1 << 16)
       if (Case kase = fillBuffers(launch); !findBrokenPromise(kase))
         requireRoundTrip(kase);
+}
+
+void readInductorLog(const NamedText &file) {
+  LineReader lines(saved(file, "input.log"), maxImportedBytes);
+  save(importInductor(lines, {}));
+}
+
+void readTrace(const NamedText &file) {
+  LineReader lines(saved(file, "input.ndjson"), maxImportedBytes);
+  TraceReader traces;
+  traces.read(lines);
+  save(traces.finish());
+}
+
+void readLitTest(const NamedText &file) {
+  text::vocabularyOf(file.text);
+  text::withPropertiesAsAttributes(file.text);
+  lit::TestFile test(
+      saved(file, StringRef(file.text).contains("define ") ? "test.ll" : "test.mlir"));
+  for (size_t index = 0; index < std::min<size_t>(test.size(), 2); ++index) {
+    for (const RunLine &run : test.runsOf(index))
+      run.passes();
+    NamedText function = test.textOf(index);
+    function.text = lit::withKnownOps(function.text);
+    lit::harness(function, test.functionName(index), 4, index == 0);
+  }
+}
+
+void readLaunchLog(const NamedText &file) {
+  saved(file, ".launches/1/1.jsonl");
+  readRunLog(scratch());
+}
+
+/// A triage file; and each of its lines as a shell's command, and as the value of a flag.
+void readWords(const NamedText &file) {
+  auto attempt = [](const auto &read) {
+    try {
+      read();
+    } catch (const PlacedError &) {
+    }
+  };
+  for (StringRef line : llvm::split(file.text, '\n')) {
+    parseGrid(line, ',');
+    parseBlockShape(line, 'x');
+    for (ScalarType type : {ScalarType::I1, ScalarType::I64, ScalarType::F16, ScalarType::F64})
+      parseScalar(type, line);
+    attempt([&] { splitCommand(line, scratch()); });
+    attempt([&] { parseDuration("--time", line); });
+    attempt([&] { parseSize(line); });
+    attempt([&] { argumentOfType("x", line); });
+    attempt([&] { text::withoutOwnOps({"input", line.str()}, {{"my.op", OwnOp::Identity}}); });
+  }
+  Triage(file).remarksOn(file.text);
 }
 
 void readToReduce(const NamedText &ir) {
@@ -113,8 +183,11 @@ const std::map<StringRef, void (*)(const NamedText &)> readers{
     {"npy", readArray},
     {"case", readCaseFile},
     {"pasted", readPaste},
-    {"inductor", [](const NamedText &log) { save(importInductor(log, {})); }},
-    {"tritonparse", [](const NamedText &trace) { save(importTritonparse({trace})); }},
+    {"inductor", readInductorLog},
+    {"tritonparse", readTrace},
+    {"lit", readLitTest},
+    {"launches", readLaunchLog},
+    {"words", readWords},
     {"reducer", readToReduce},
 };
 

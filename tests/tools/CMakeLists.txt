@@ -12,9 +12,9 @@ target_link_libraries(mishap PRIVATE ${CMAKE_DL_LIBS})
 
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 find_program(PYTEST NAMES pytest-3 pytest)
-foreach(subject action completion
-    amd browser bug_reports capture causes gpu import layers lit manual outputs own_changes release_1
-    reports reuse statuses upgrades whole_programs)
+foreach(subject
+    action amd browser bug_reports capture causes completion gpu import layers lit manual outputs
+    own_changes release_1 reports reuse sizes statuses upgrades whole_programs)
   add_test(NAME tools.python.${subject}
     COMMAND ${PYTEST} -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${subject}.py)
   set_property(TEST tools.python.${subject} PROPERTY ENVIRONMENT PYTHONDONTWRITEBYTECODE=1

@@ -12,9 +12,9 @@ using testing::ElementsAre;
 
 constexpr Traits associative{.isAssociative = true};
 
-SliceValue computed(const std::string &op, float number, std::vector<uint32_t> data,
+SliceValue computed(const std::string &op, float number, llvm::SmallVector<uint32_t, 2> data,
                     Traits traits = {}) {
-  return {.site = {op},
+  return {.site = std::make_shared<Site>(Site{op}),
           .bits = std::bit_cast<uint32_t>(number),
           .width = 32,
           .floatType = ScalarType::F32,
@@ -89,7 +89,7 @@ TEST(Alignment, ASliceOfLlvmIrHasTheTraits) {
       ret void
     })"};
   Launch launch(kase);
-  Slice slice = sliceStage(Stage::Llir, launch, {}, launch.addressOf(kase.arguments[0]) + 4, 4);
+  Slice slice = sliceStage(Stage::Llir, launch, {}, {launch.addressOf(kase.arguments[0]) + 4, 4});
   std::vector<std::string> all, conversions, sums;
   for (const SliceValue &value : slice.values) {
     all.push_back(value.site->op);

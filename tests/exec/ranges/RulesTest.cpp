@@ -67,7 +67,7 @@ struct Code {
     std::vector<Element> results(rows.size(), {to});
     auto set = [&](size_t row, AsmRow &registers) {
       for (size_t input = 0; input < 3; ++input)
-        registers.set(input, 0, rows[row][input], nullptr);
+        registers.set(input, 0, rows[row][input], {});
     };
     auto get = [&](size_t row, AsmRow &registers) {
       results[row].bound = registers.get(0, 0, to).first;

@@ -1,1 +1,3 @@
-trisect_test(tile BoundsTest.cpp IrTest.cpp LibdeviceTest.cpp SurveyTest.cpp TraceTest.cpp LINKS trisect_tile)
+trisect_test(tile
+  BoundsTest.cpp FingerprintTest.cpp IrTest.cpp LibdeviceTest.cpp SurveyTest.cpp TraceTest.cpp
+  LINKS trisect_tile)

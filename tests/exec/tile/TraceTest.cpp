@@ -31,7 +31,7 @@ TEST(Trace, FollowsOneElementBackThroughSharedMemory) {
   Launch launch(kase);
   uint64_t second = launch.addressOf(kase.arguments[0]) + 4;
 
-  std::vector<SliceValue> values = slice(*module, launch, {}, second, 4).values;
+  std::vector<SliceValue> values = slice(*module, launch, {}, {second, 4}).values;
   std::vector<std::string> steps;
   for (const SliceValue &value : values)
     steps.push_back(fmt::format("{}:{} {}", value.site->op, value.site->line, value.bits));
@@ -61,7 +61,7 @@ TEST(Trace, RecordsTheTraitsOfOpsAndOfLibraryFunctions) {
                      .kind = Argument::Kind::Pointer,
                      .data = std::make_shared<Array>(Array::zeros(ScalarType::I32, {1}))}};
   Launch launch(kase);
-  Slice traced = slice(*module, launch, {}, launch.addressOf(kase.arguments[0]), 4);
+  Slice traced = slice(*module, launch, {}, {launch.addressOf(kase.arguments[0]), 4});
   auto linesWith = [&](bool Traits::*trait) {
     std::vector<int> lines;
     for (const SliceValue &value : traced.values)

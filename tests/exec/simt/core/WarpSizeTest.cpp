@@ -194,7 +194,7 @@ TEST_P(WarpSize, ATraceFindsTheThreadThatStored) {
   Launch launch(kase);
   unsigned last = 2 * lanes - 1;
   Slice found = slice(*programOf(exchange("$N", true), 2 * lanes), launch, {},
-                      launch.addressOf(kase.arguments[1]) + uint64_t{8} * last, 4);
+                      {launch.addressOf(kase.arguments[1]) + uint64_t{8} * last, 4});
   std::vector<std::string> steps;
   for (const SliceValue &value : found.values)
     steps.push_back(fmt::format("{} {} {}", value.site->op, *value.thread, value.bits));

@@ -283,7 +283,7 @@ TEST(Llir, ASliceSaysWhichValuesAreConversions) {
   Launch launch(kase);
   std::map<std::string, Traits> traits;
   for (const SliceValue &value :
-       slice(*decodeCase(kase, Stage::Llir), launch, {}, launch.addressOf(kase.arguments[1]), 4)
+       slice(*decodeCase(kase, Stage::Llir), launch, {}, {launch.addressOf(kase.arguments[1]), 4})
            .values)
     traits[value.site->op] = value.traits;
   EXPECT_TRUE(traits.at("fpext").isConversion);

@@ -207,7 +207,7 @@ TEST(Clusters, ATraceFollowsAValueIntoAnotherCta) {
     Case kase = clusterKernel(body).toCase();
     Launch launch(kase);
     uint64_t in = launch.addressOf(kase.arguments[0]), out = launch.addressOf(kase.arguments[1]);
-    Slice found = slice(*decodeCase(kase, Stage::Ptx), launch, {}, out + 24, 8);
+    Slice found = slice(*decodeCase(kase, Stage::Ptx), launch, {}, {out + 24, 8});
     ASSERT_FALSE(found.values.empty());
     EXPECT_EQ(found.values.back().cta, 0u) << name;
     EXPECT_EQ(found.values.front().cta, 1u) << name;

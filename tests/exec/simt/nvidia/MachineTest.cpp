@@ -352,7 +352,7 @@ Slice sliceOf(const Kernel &kernel, unsigned word, unsigned bytes) {
   Case kase = kernel.toCase();
   Launch launch(kase);
   return slice(*decodeCase(kase, Stage::Ptx), launch, {},
-               launch.addressOf(kase.arguments[1]) + uint64_t{8} * word, bytes);
+               {launch.addressOf(kase.arguments[1]) + uint64_t{8} * word, bytes});
 }
 
 TEST(Trace, FollowsOneHalfThroughSharedMemoryShufflesAndSelects) {
@@ -369,7 +369,7 @@ TEST(Trace, FollowsOneHalfThroughSharedMemoryShufflesAndSelects) {
   std::vector<std::string> steps;
   for (const SliceValue &value : found.values) {
     steps.push_back(fmt::format("{} {} {:x}", value.site->op, *value.thread, value.bits));
-    EXPECT_EQ(value.data, std::vector<uint32_t>(steps.size() > 1, steps.size() - 2));
+    EXPECT_EQ(value.data, decltype(value.data)(size_t{steps.size() > 1}, steps.size() - 2));
   }
   EXPECT_THAT(steps, testing::ElementsAre("ld.global.u16 35 63", "mov.b32 35 630000",
                                           "st.shared.b32 35 63", "ld.shared.b32 3 630000",

@@ -303,7 +303,7 @@ TEST(TensorProducts, ASliceHasARowAColumnTheirScalesAndTheAddend) {
   // Row 70 and column 19 are in lane 70 of the second block, at column 3.
   uint64_t in = DeviceMemory::addressOf(0), second = in + 49152, lane = second + 16384 + 70 * 256;
   Slice result = slice(*decodeCase(kase, Stage::Ptx), launch, {.chip = Chip::Blackwell},
-                       DeviceMemory::addressOf(1) + 32768 + 70 * 256 + 12, 4);
+                       {DeviceMemory::addressOf(1) + 32768 + 70 * 256 + 12, 4});
   std::set<uint64_t> loads,
       wanted{lane + 12, lane + 4 * aScaleColumn, lane - 3 * 256 + 4 * bScaleColumn};
   for (const SliceValue &value : result.values)
