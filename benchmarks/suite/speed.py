@@ -1,8 +1,8 @@
 """Measures whole trisect processes, and prints the tables of docs/figures.md.
 
-It sets them beside launches in Triton's own interpreter, beside themselves at ten times the size,
-and beside the machine's limits. Run it on a quiet machine that has GNU time, in a Python that has
-PyTorch, Triton and a NumPy that the interpreter works with.
+It sets them beside launches in Triton's own interpreter, an earlier trisect, ttsem, themselves at
+ten times the size, and the machine's limits. Run it on a quiet machine that has GNU time, in a
+Python that has PyTorch, Triton and a NumPy that the interpreter works with.
 """
 
 from __future__ import annotations
@@ -36,6 +36,18 @@ KERNELS: dict[str, Callable[[int], launches.Launch]] = {
     MATMUL: lambda scale: launches.matmul(1024, 128, rows=scale * 1024),
     "attention, 4 × 1024 × 64": lambda scale: launches.attention(scale * 4, 1024, 64),
 }
+# The means are of those above, so that they can be set beside the first release's.
+MAIN_KERNELS = list(KERNELS)
+KERNELS |= {
+    "backward attention, 4 × 1024 × 64": lambda scale: launches.attention_backward(
+        scale * 4, 1024, 64
+    ),
+    "linear attention, 16 × 1024 × 64": lambda scale: launches.linear_attention(
+        scale * 16, 1024, 64
+    ),
+}
+STAGES = ["source", "ttir", "ttgir", "llir", "ptx"]
+MEAN = "times faster, as a geometric mean of the first four"
 LARGE_SCALE = 10
 SMALL_CASES = 200
 MEGABYTE = 1e6
@@ -103,16 +115,56 @@ def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
     print(flush=True)
 
 
+def mean_of(ratios: dict[str, float]) -> float:
+    return statistics.geometric_mean(ratios[name] for name in MAIN_KERNELS)
+
+
+def print_gains(
+    trisect: str, earlier: str, cases: dict[str, Path], scratch: Path, repeats: int
+) -> None:
+    """The two take turns, so that the machine's moods are the same for both."""
+    commands = {f"`{each}`": ["run", "--stage", each, f"--out={scratch}/out"] for each in STAGES}
+    commands["`diff`"] = ["diff"]
+
+    def gain(arguments: list[str]) -> float:
+        turns = [
+            [cost_of([binary, *arguments], scratch).seconds for binary in (earlier, trisect)]
+            for _ in range(repeats)
+        ]
+        before, after = map(min, zip(*turns))
+        return float(before / after)
+
+    gains = [
+        {name: gain([*arguments, str(case)]) for name, case in cases.items()}
+        for arguments in commands.values()
+    ]
+    rows = [[name, *(f"{each[name]:.2f}" for each in gains)] for name in cases]
+    rows.append([MEAN, *(f"{mean_of(each):.2f}" for each in gains)])
+    print_table(["times faster than the earlier trisect", *commands], rows)
+
+
+def print_ttsem(python: str, cases: dict[str, Path], usual: dict[str, Measured]) -> None:
+    rows, ratios = [], {}
+    for name, case in cases.items():
+        command = [python, str(Path(__file__).with_name("ttsem_time.py")), str(case)]
+        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        seconds, *verdicts = output.splitlines()[-1].split()
+        ratios[name] = float(seconds) / usual[name].costs[-1].seconds
+        rows.append([name, f"{float(seconds):.1f} s", ", ".join(verdicts), f"{ratios[name]:.0f}"])
+    rows.append([MEAN, "", "", f"{mean_of(ratios):.0f}"])
+    print_table(["kernel", "ttsem", "its verdicts", "times as long as `diff`"], rows)
+
+
 def print_speeds(baselines: dict[str, float], usual: dict[str, Measured]) -> None:
     rows = [
         [name, f"{baselines[name]:.2f} s", *(f"{cost.seconds:.3f} s" for cost in each.costs)]
         for name, each in usual.items()
     ]
     means = [
-        statistics.geometric_mean(baselines[name] / usual[name].costs[i].seconds for name in usual)
+        mean_of({name: baselines[name] / each.costs[i].seconds for name, each in usual.items()})
         for i in range(len(COMMANDS))
     ]
-    rows.append(["times faster, as a geometric mean", "", *(f"{mean:.1f}" for mean in means)])
+    rows.append([MEAN, "", *(f"{mean:.1f}" for mean in means)])
     print_table(["kernel", "interpreter", *COMMANDS], rows)
 
 
@@ -175,6 +227,8 @@ def main() -> None:
     parser.add_argument("trisect", help="with machine_benchmark beside it")
     parser.add_argument("--triton", default="3.6.0")
     parser.add_argument("--repeats", type=int, default=5, help="of each command")
+    parser.add_argument("--earlier", help="another build of trisect, to set this one beside")
+    parser.add_argument("--ttsem", metavar="PYTHON", help="a Python that has ttsem[triton]")
     parser.add_argument("--small", type=Path, help="a folder of small cases to take a median of")
     parser.add_argument("--keep", type=Path, help="a folder to leave the cases in, or find them in")
     options = parser.parse_args()
@@ -196,6 +250,11 @@ def main() -> None:
         for name, make in KERNELS.items():
             baselines[name] = time_interpreter(make(1))
         print_speeds(baselines, usual)
+        if options.earlier:
+            print_gains(options.trisect, options.earlier, cases, scratch, options.repeats)
+        if options.ttsem:
+            del os.environ["TRITON_INTERPRET"]
+            print_ttsem(options.ttsem, cases, usual)
 
         launch = KERNELS[MATMUL](1)
         case = (options.keep or scratch) / f"{launch.kernel}-sm_100"
