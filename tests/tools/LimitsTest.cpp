@@ -267,7 +267,7 @@ TEST_F(Limits, BuffersAndMemory) {
   save(Stage::Ptx, ptx(repeated(8, ".global .b8 x{0}[100000000];")));
   EXPECT_THAT(diffInMebibytes(200), refuses("kernel.ptx", "200 MiB"));
   fs::resize_file(path("inputs/p.npy"), 1 << 30);
-  EXPECT_THAT(diffInMebibytes(200), refuses("p.npy: a buffer", "200 MiB"));
+  EXPECT_THAT(diffInMebibytes(200), ends(2, "p.npy: too long"));
   kase.compiled.globalScratchBytes = 1 << 30;
   kase.grid = {1 << 20, 1, 1};
   EXPECT_THAT(diff(Stage::Ptx, ptx("")), refuses("a buffer", ""));

@@ -83,9 +83,9 @@ TEST(Fingerprint, ChangesWithWhateverTheKernelDoes) {
 }
 
 TEST(Fingerprint, IsNotTakenOfAResultThatALayoutMayChange) {
-  EXPECT_EQ(fingerprintAfter({{"%column =", "%any = tt.reshape %range allow_reorder : "
-                                            "tensor<8xi32> -> tensor<2x4xi32>\n%column ="}}),
-            std::nullopt);
+  const std::string expands = "tt.expand_dims %range {axis = 1 : i32}";
+  EXPECT_TRUE(fingerprintAfter({{expands, "tt.reshape %range"}}));
+  EXPECT_FALSE(fingerprintAfter({{expands, "tt.reshape %range allow_reorder"}}));
 }
 
 } // namespace

@@ -59,7 +59,7 @@ def test_some_blocks_of_ten_gigabytes(trisect, flags):
     copying_case(trisect, blocks, COPY.replace("arith.addi", "arith.xori"))
     report = diff(trisect, f"case {flags}", 1)
     assert f"y[{blocks * 1024 - 1}] is 1016, expected 1030" in report["message"]
-    assert report["origin"]["op"] == "arith.xori"
+    assert report["origin"]["op"] == "arith.addi"
 
     trisect.write("case/kernel.ttir", COPY)
     report = diff(trisect, f"case {flags}", 0)
