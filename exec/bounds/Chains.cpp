@@ -57,6 +57,7 @@ TRISECT_INLINE void addEach(Chains a, Chains b, size_t count, const FloatFormat 
   const ends::Rounder<IsSingle> round(format);
   const double added = additionWeight(format);
   TRISECT_INDEPENDENT
+#pragma clang loop interleave_count(2)
   for (size_t i = 0; i < count; ++i) {
     Ends exact{a.low[i] + b.low[i], a.high[i] + b.high[i]};
     double magnitude = a.magnitude[i] + b.magnitude[i];

@@ -12,7 +12,7 @@ TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*str
                              size_t depth, Real *__restrict d, bool startsAtZero) {
   Real patch[Rows][Columns] = {};
   if (!startsAtZero) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t row = 0; row < Rows; ++row) {
       __builtin_prefetch(d + (row + Rows) * shape.columns);
 #pragma GCC unroll 16
@@ -21,7 +21,7 @@ TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*str
     }
   }
   for (size_t k = 0; k < depth; ++k) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t row = 0; row < Rows; ++row) {
 #pragma GCC unroll 16
       for (size_t column = 0; column < Columns; ++column)
@@ -29,7 +29,7 @@ TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*str
             std::fma(a[row * shape.depth + k], strip[k][column], patch[row][column]);
     }
   }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (size_t row = 0; row < Rows; ++row) {
 #pragma GCC unroll 16
     for (size_t column = 0; column < Columns; ++column)
@@ -55,29 +55,36 @@ TRISECT_INLINE void addPatches(ProductShape shape, const Real *a, const Real *b,
   }
 }
 
-template <typename Real>
+template <typename Real, size_t Rows>
 TRISECT_INLINE void addAll(ProductShape shape, const Real *a, const Real *b, Real *d,
                            bool startsAtZero) {
-  constexpr size_t rows = 4, columns = 64 / sizeof(Real);
-  if (shape.rows % rows == 0 && shape.columns % columns == 0)
-    addPatches<Real, rows, columns>(shape, a, b, d, startsAtZero);
+  constexpr size_t columns = 64 / sizeof(Real);
+  if (shape.rows % Rows == 0 && shape.columns % columns == 0)
+    addPatches<Real, Rows, columns>(shape, a, b, d, startsAtZero);
   else
     addPatches<Real, 1, 1>(shape, a, b, d, startsAtZero);
+}
+
+/// It takes eight sums at once to keep the multipliers busy. A row is one register of AVX-512's,
+/// and two or four of the others'.
+template <typename Real> auto adderFor(ProductShape shape) {
+  bool isTall = simdLevel() == SimdLevel::Avx512 && shape.rows % 8 == 0;
+  return isTall ? vectorised<addAll<Real, 8>>() : vectorised<addAll<Real, 4>>();
 }
 
 } // namespace
 
 void addProduct(ProductShape shape, const float *a, const float *b, float *d) {
-  vectorised<addAll<float>>()(shape, a, b, d, false);
+  adderFor<float>(shape)(shape, a, b, d, false);
 }
 
 void addProduct(ProductShape shape, const double *a, const double *b, double *d) {
-  vectorised<addAll<double>>()(shape, a, b, d, false);
+  adderFor<double>(shape)(shape, a, b, d, false);
 }
 
 Plane<double> productOf(ProductShape shape, const double *a, const double *b) {
   Plane<double> d;
-  vectorised<addAll<double>>()(shape, a, b, d.overwrite(size_t{shape.rows} * shape.columns), true);
+  adderFor<double>(shape)(shape, a, b, d.overwrite(size_t{shape.rows} * shape.columns), true);
   return d;
 }
 

@@ -101,7 +101,7 @@ private:
   TRISECT_INLINE void findLargestProducts() {
     for (size_t row = 0; row < rows; ++row) {
       Shorts most = Shorts{} + exponentOfZero;
-#pragma GCC unroll 4
+#pragma GCC unroll 16
       for (size_t k = 0; k < Depth; ++k) {
         Shorts sums;
         std::memcpy(&sums, b.exponents[k], sizeof sums);
@@ -153,7 +153,7 @@ private:
       auto total = reinterpret_cast<Words>(__builtin_convertvector(own * scale, Ints));
       for (unsigned part = 0; part < Depth; part += partDepth) {
         Words sum{};
-#pragma GCC unroll 4
+#pragma GCC unroll 16
         for (unsigned k = part; k < part + partDepth; ++k) {
           Floats factors;
           std::memcpy(&factors, b.values[k], sizeof factors);

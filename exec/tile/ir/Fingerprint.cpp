@@ -175,7 +175,8 @@ private:
       return addBlock(module.functions.find(op.text("callee"))->second.body.front(), operands,
                       effects);
     if (name == "tt.splat" || name == "tt.broadcast" || name == "ttg.convert_layout" ||
-        (name == "tt.expand_dims" && operands[0].isUniform))
+        (name == "tt.expand_dims" && operands[0].isUniform) ||
+        (name == "arith.bitcast" && op.operandType(0).scalar == op.resultType().scalar))
       return operands;
     if (std::optional<Number> sum = asSum(op, operands))
       return {std::move(*sum)};

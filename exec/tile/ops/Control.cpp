@@ -1,3 +1,4 @@
+#include "exec/tile/ops/Backlog.h"
 #include "exec/tile/ops/Ops.h"
 
 namespace trisect::tile {
@@ -42,6 +43,7 @@ void decodeFor(Decoder &decoder, const Operation &op) {
                              size));
   });
   decoder.emitCopy(initial, arguments);
+  auto backlogs = Backlog::startAll(decoder, op, carried);
   decoder.place(head);
   decoder.emit([=, limit = operands[1]](Frame &frame) {
     int64_t at = frame.steering(counter, width, "a loop's start"),
@@ -62,6 +64,8 @@ void decodeFor(Decoder &decoder, const Operation &op) {
     frame.jump(head);
   });
   decoder.place(end);
+  for (const auto &backlog : backlogs)
+    decoder.emitInstrument([backlog](Frame &frame) { backlog->finish(frame); });
 }
 
 void decodeWhile(Decoder &decoder, const Operation &op) {

@@ -7,6 +7,7 @@
 
 namespace trisect::tile {
 
+class Backlog;
 class Decoder;
 
 /// How one op becomes instructions.
@@ -49,6 +50,11 @@ struct DecodeOptions {
   bool flushesInLibrary = true;
   /// Whether a `tc_gen5_mma` that isn't marked asynchronous is waited for.
   bool waitsForProducts = true;
+
+  /// Whether something may look at each op's result, so that no ops can be run as one.
+  bool followsEachOp() const {
+    return isTraced || reportsResults || instruments.before || instruments.after;
+  }
 };
 
 /// Turns a kernel into a Code. Each op's definition calls back into it.
@@ -110,6 +116,8 @@ public:
   size_t serialOps = 0;
   /// Whether an asynchronous dot's result may be about.
   bool hasAsyncDots = false;
+  /// The dots whose ranges may wait until their loop has ended.
+  std::map<const Operation *, std::shared_ptr<const Backlog>> backlogs;
 
 private:
   Decoder(const Module &module, const DecodeOptions &options);

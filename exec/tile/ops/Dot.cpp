@@ -1,5 +1,5 @@
+#include "exec/tile/ops/Backlog.h"
 #include "exec/tile/ops/Ops.h"
-#include "exec/tile/ops/Product.h"
 #include "exec/tile/ops/ScaledFactor.h"
 
 namespace trisect::tile {
@@ -17,6 +17,7 @@ struct DotStep {
   Slot result;
   std::array<bool, 2> isShared;
   bool isAsync;
+  std::shared_ptr<const Backlog> backlog;
 
   void operator()(Frame &frame) const {
     std::array<Tile, 2> factors;
@@ -32,7 +33,10 @@ struct DotStep {
       requireFinished(frame, added);
     if (operands.size() > 3 && !frame.steering(operands[3], 1, "used as a predicate"))
       std::fill_n(added.reset(added.size()), added.size(), 0);
-    product.compute(frame, factors[0], factors[1], added, frame[result]);
+    if (backlog)
+      backlog->add(frame, factors[0], factors[1], added, frame[result]);
+    else
+      product.compute(frame, factors[0], factors[1], added, frame[result]);
     if (isAsync)
       frame[result].pendingDot = frame.shared.commit(Channel::Product);
     else if (isShared[0] || isShared[1])
@@ -50,7 +54,8 @@ void decodeDot(Decoder &decoder, const Operation &op) {
               decoder[op.operands],
               decoder.define(op.results[0]),
               {a.kind == ValueType::Kind::SharedView, b.kind == ValueType::Kind::SharedView},
-              op.number("isAsync", op.name() == "ttng.dot_async") != 0});
+              op.number("isAsync", op.name() == "ttng.dot_async") != 0,
+              decoder.backlogs[&op]});
 }
 
 void decodeDotWait(Decoder &decoder, const Operation &op) {

@@ -149,6 +149,7 @@ TRISECT_INLINE void boundEachUsual(const FloatChunk &given, Marks &isDone,
   };
   const FloatColumn &first = chunk.in[0], &last = chunk.in[Arity - 1];
   TRISECT_INDEPENDENT
+#pragma clang loop interleave_count(2)
   for (size_t i = 0; i < chunk.count; ++i) {
     UsualOperand a = read(first, i), b = read(last, i);
     UsualResult result = Rule::apply(a, b, round, context);

@@ -162,18 +162,33 @@ Product::Product(const Operation &op, const ValueType &accumulator, const Decode
 
 void Product::compute(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out,
                       const Alignments &alignments) const {
+  computeBits(a, b, c, out);
+  complete(frame, a, b, c, out, alignments);
+}
+
+void Product::computeBits(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
   uint64_t *bits = out.reset(c.size());
   if (isFloat(resultType))
     computeFloats(a, b, c, bits);
   else
     computeIntegers(a, b, c, bits);
-  complete(frame, a, b, c, out, alignments);
+}
+
+void Product::computeUnbounded(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
+  computeBits(a, b, c, out);
+  markUndefined(a, b, c, out);
+}
+
+Product Product::repeated(unsigned times) const {
+  Product whole = *this;
+  whole.shape.depth *= times;
+  whole.parts *= times;
+  return whole;
 }
 
 void Product::complete(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out,
                        const Alignments &alignments) const {
-  out.undefined = c.undefined;
-  markUndefined(a, b, out);
+  markUndefined(a, b, c, out);
   if (options.isReference)
     bound(a, b, c, alignments, out);
   if (frame.tracer)
@@ -251,7 +266,8 @@ void Product::computeIntegers(const Tile &a, const Tile &b, const Tile &c, uint6
   }
 }
 
-void Product::markUndefined(const Tile &a, const Tile &b, Tile &out) const {
+void Product::markUndefined(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
+  out.undefined = c.undefined;
   if (a.undefined.empty() && b.undefined.empty())
     return;
   std::vector<Origin> ofRow(batches * shape.rows), ofColumn(batches * shape.columns);
@@ -312,7 +328,7 @@ Accumulation Product::accumulation() const {
   if (precision != InputPrecision::Ieee && precision != InputPrecision::Tf32)
     terms *= precision == InputPrecision::Bf16x6 ? 6 : 3;
   // Tensor cores truncate, which costs each term up to a whole ulp.
-  Accumulation result{terms * fp32.epsilon(), fp32.epsilon()};
+  Accumulation result{terms * fp32.epsilon() + (parts - 1) * additionWeight(fp32), fp32.epsilon()};
   unsigned capability = options.target.architecture;
   if (bitWidth(aType) == 8 && capability >= 89 && capability < 100) {
     result.epsilon = fp8Epsilon;

@@ -5,6 +5,7 @@
 // isn't associative and commutative, and the element is left unbounded.
 #include "exec/tile/ops/Indexing.h"
 #include "exec/tile/ops/Ops.h"
+#include "exec/tile/ops/RowReduction.h"
 
 namespace trisect::tile {
 namespace {
@@ -77,6 +78,12 @@ public:
            std::ranges::is_permutation(maker.operands, parameters);
   }
 
+  /// That op, if nothing else in the region has an effect.
+  const Operation *onlyOp(const Decoder &decoder) const {
+    bool isAlone = !isSerial && results.size() == 1 && isOrderFree(decoder);
+    return isAlone ? decoder.definitionOf(results[0]).op : nullptr;
+  }
+
 private:
   Tiles applyAtOnce(Frame &frame, Tiles arguments, size_t size) const {
     for (size_t i = 0; i < parameters.size(); ++i)
@@ -144,6 +151,7 @@ struct CombiningStep {
   std::vector<ScalarType> types;
   bool isScan;
   std::vector<Order> orders;
+  RowReduction reduceRows;
 
   Tiles follow(Frame &frame, const Order &order) const {
     Tiles values;
@@ -187,6 +195,8 @@ struct CombiningStep {
   }
 
   void operator()(Frame &frame) const {
+    if (reduceRows && reduceRows(frame[operands[0]], frame[results[0]]))
+      return;
     Tiles values = follow(frame, orders[0]);
     for (const Order &order : std::span(orders).subspan(1))
       admitAlso(values, follow(frame, order));
@@ -212,8 +222,10 @@ void decodeCombining(Decoder &decoder, const Operation &op) {
   std::vector<ScalarType> types;
   for (Value result : op.results)
     types.push_back(result.type->scalar);
-  decoder.emit(CombiningStep{region, decoder[op.operands], decoder.define(op.results), types,
-                             isScan, std::move(orders)});
+  const Operation *combiner = isScan ? nullptr : region.onlyOp(decoder);
+  decoder.emit(CombiningStep{
+      region, decoder[op.operands], decoder.define(op.results), types, isScan, std::move(orders),
+      combiner ? rowReductionFor(*combiner, axis, decoder.options) : nullptr});
 }
 
 void decodeMap(Decoder &decoder, const Operation &op) {

@@ -40,6 +40,43 @@ TRISECT_INLINE void decodeFactor(ScalarType type, Factor factor, size_t count, f
       values[i] = -values[i];
 }
 
+// Compilers turn these shuffles, if they are written as loops, into gathers and scalar moves.
+using Eight [[gnu::vector_size(32)]] = uint32_t;
+
+/// Three rounds that each interleave the first four rows with the last four.
+TRISECT_INLINE void transposeEightByEight(const float *from, size_t fromStride, float *to,
+                                          size_t toStride) {
+  std::array<Eight, 8> rows, mixed;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < 8; ++i)
+    std::memcpy(&rows[i], from + i * fromStride, sizeof(Eight));
+#pragma GCC unroll 3
+  for (int round = 0; round < 3; ++round, rows = mixed) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) {
+      mixed[2 * i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
+      mixed[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+    }
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < 8; ++i)
+    std::memcpy(to + i * toStride, &rows[i], sizeof(Eight));
+}
+
+/// Deals the eight elements of each of eight rows in turn to two registers.
+TRISECT_INLINE void dealTile(const uint32_t *tile, size_t stride, uint32_t *even, uint32_t *odd) {
+#pragma GCC unroll 4
+  for (size_t row = 0; row < 8; row += 2) {
+    Eight upper, lower;
+    std::memcpy(&upper, tile + row * stride, sizeof upper);
+    std::memcpy(&lower, tile + (row + 1) * stride, sizeof lower);
+    Eight evens = __builtin_shufflevector(upper, lower, 0, 2, 4, 6, 8, 10, 12, 14);
+    Eight odds = __builtin_shufflevector(upper, lower, 1, 3, 5, 7, 9, 11, 13, 15);
+    std::memcpy(even + row * 4, &evens, sizeof evens);
+    std::memcpy(odd + row * 4, &odds, sizeof odds);
+  }
+}
+
 /// Decodes a factor into a dense matrix of rows × columns, from one that is so or is `flipped`.
 TRISECT_INLINE void unpack(ScalarType type, Factor factor, bool flipped, size_t rows,
                            size_t columns, float *__restrict matrix) {
@@ -47,11 +84,14 @@ TRISECT_INLINE void unpack(ScalarType type, Factor factor, bool flipped, size_t 
     return decodeFactor(type, factor, rows * columns, matrix);
   alignas(Slot) float lines[maxColumns * maxDepthBytes];
   decodeFactor(type, factor, rows * columns, lines);
+  size_t whole = columns % 8 == 0 ? rows / 8 * 8 : 0;
   for (size_t column = 0; column < columns; column += 8)
-    for (size_t row = 0; row < rows; ++row)
-#pragma GCC unroll 8
-      for (size_t i = 0; i < 8; ++i)
-        matrix[row * columns + column + i] = lines[(column + i) * rows + row];
+    for (size_t row = 0; row < whole; row += 8)
+      transposeEightByEight(lines + column * rows + row, rows, matrix + row * columns + column,
+                            columns);
+  for (size_t row = whole; row < rows; ++row)
+    for (size_t column = 0; column < columns; ++column)
+      matrix[row * columns + column] = lines[column * rows + row];
 }
 
 /// Where the first of the 8×8 elements that this pair of registers holds lies in the matrix.
@@ -87,20 +127,17 @@ TRISECT_INLINE void writeAccumulator(const MatrixProduct &product, Slot *file,
                                      std::span<const Reg> regs, const uint32_t *matrix) {
   bool packed = product.accumulator == F16;
   for (size_t pair = 0; pair < regs.size() / (packed ? 1 : 2); ++pair) {
-    alignas(Slot) uint32_t tile[2 * warpSize];
-    for (size_t row = 0; row < 8; ++row)
-      std::memcpy(tile + row * 8, matrix + tileStart(product, pair) + row * product.columns, 32);
-    if (packed) {
-      uint32_t *both = file[regs[pair].index].words;
-      for (unsigned lane = 0; lane < warpSize; ++lane)
-        both[lane] = singleToHalf(tile[2 * lane]) | singleToHalf(tile[2 * lane + 1]) << 16;
+    const uint32_t *tile = matrix + tileStart(product, pair);
+    if (!packed) {
+      dealTile(tile, product.columns, file[regs[2 * pair].index].words,
+               file[regs[2 * pair + 1].index].words);
       continue;
     }
-    for (unsigned half = 0; half < 2; ++half) {
-      uint32_t *words = file[regs[2 * pair + half].index].words;
-      for (unsigned lane = 0; lane < warpSize; ++lane)
-        words[lane] = tile[2 * lane + half];
-    }
+    alignas(Slot) uint32_t even[warpSize], odd[warpSize];
+    dealTile(tile, product.columns, even, odd);
+    uint32_t *both = file[regs[pair].index].words;
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      both[lane] = singleToHalf(even[lane]) | singleToHalf(odd[lane]) << 16;
   }
 }
 
