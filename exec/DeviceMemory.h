@@ -25,6 +25,10 @@ public:
     const std::unique_ptr<Page> &page = pages[offset / pageBytes];
     return page && (*page)[offset % pageBytes / 64] >> offset % 64 & 1;
   }
+  void prefetch(size_t offset) const {
+    if (const std::unique_ptr<Page> &page = pages[offset / pageBytes])
+      __builtin_prefetch(&(*page)[offset % pageBytes / 64]);
+  }
   bool empty() const;
   bool overlaps(const ByteSet &other) const;
   /// Whether it may have any of these bytes.
@@ -129,6 +133,13 @@ public:
       return nullptr;
     view->reads.insert(at.offset, size);
     return view->bytes + at.offset;
+  }
+  void prefetch(uint64_t address) {
+    DeviceMemory::Location at = DeviceMemory::locate(address);
+    if (View *view = viewOf(at, 1)) {
+      __builtin_prefetch(view->bytes + at.offset);
+      view->reads.prefetch(at.offset);
+    }
   }
   std::byte *write(uint64_t address, size_t size) {
     DeviceMemory::Location at = DeviceMemory::locate(address);

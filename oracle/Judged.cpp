@@ -32,18 +32,23 @@ public:
     static const auto keep = vectorised<keepBetween>();
     for (size_t done = 0; done < stretch.count; done += tile::chunkSize) {
       size_t first = stretch.first + done, count = std::min(tile::chunkSize, stretch.count - done);
-      std::array<uint64_t, tile::chunkSize> bits;
+      std::array<uint64_t, tile::chunkSize> bits{};
       std::array<uint8_t, tile::chunkSize> marks{};
       storage.read(&buffer.values.bytes[first * storage.size], bits.data(), count);
       buffer.bounds->readWritten(first, count, marks.data());
       keep(bits.data(), marks.data(), count, sign, mask, std::max<uint64_t>(least, 1),
            std::min(most, largest));
+      // With no branch for each element, which zeros here and there would make hard to predict.
+      size_t kept = 0;
       for (size_t group = 0; group < count; group += 8) {
-        uint64_t kept;
-        std::memcpy(&kept, &marks[group], sizeof kept);
-        for (; kept; kept &= kept - 1)
-          visit(bits[group + std::countr_zero(kept) / 8]);
+        uint64_t any;
+        std::memcpy(&any, &marks[group], sizeof any);
+        for (size_t i = group; any && i < group + 8; ++i) {
+          bits[kept] = bits[i];
+          kept += marks[i];
+        }
       }
+      std::for_each_n(bits.begin(), kept, visit);
     }
   }
 

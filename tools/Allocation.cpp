@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <mutex>
 #include <new>
@@ -17,6 +18,8 @@ constexpr size_t largestKeptByMalloc = 16 * hugePage;
 
 [[gnu::constructor]] void keepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, largestKeptByMalloc);
+  // A thread's heap would otherwise grow a page at a time.
+  mallopt(M_TOP_PAD, 4 * hugePage);
   mallopt(M_TRIM_THRESHOLD, 2 * largestKeptByMalloc);
 }
 
@@ -63,6 +66,9 @@ void *operator new(size_t size) {
   if (void *spare = size >= largestKeptByMalloc ? spares.take(size) : nullptr)
     return spare;
   bool isHuge = size >= hugePage;
+  // The rest of the last huge page costs less to clear than its small pages do to fault in.
+  if (isHuge && size < SIZE_MAX - hugePage)
+    size += -size % hugePage;
   void *memory = isHuge ? memalign(hugePage, size) : std::malloc(size);
   if (!memory)
     throw std::bad_alloc();

@@ -15,7 +15,7 @@ TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*str
 #pragma GCC unroll 8
     for (size_t row = 0; row < Rows; ++row) {
       __builtin_prefetch(d + (row + Rows) * shape.columns);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (size_t column = 0; column < Columns; ++column)
         patch[row][column] = d[row * shape.columns + column];
     }
@@ -23,7 +23,7 @@ TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*str
   for (size_t k = 0; k < depth; ++k) {
 #pragma GCC unroll 8
     for (size_t row = 0; row < Rows; ++row) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (size_t column = 0; column < Columns; ++column)
         patch[row][column] =
             std::fma(a[row * shape.depth + k], strip[k][column], patch[row][column]);
@@ -31,7 +31,7 @@ TRISECT_INLINE void addPatch(ProductShape shape, const Real *a, const Real (*str
   }
 #pragma GCC unroll 8
   for (size_t row = 0; row < Rows; ++row) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (size_t column = 0; column < Columns; ++column)
       d[row * shape.columns + column] = patch[row][column];
   }
@@ -55,21 +55,21 @@ TRISECT_INLINE void addPatches(ProductShape shape, const Real *a, const Real *b,
   }
 }
 
-template <typename Real, size_t Rows>
+template <typename Real, size_t Rows, size_t RowBytes>
 TRISECT_INLINE void addAll(ProductShape shape, const Real *a, const Real *b, Real *d,
                            bool startsAtZero) {
-  constexpr size_t columns = 64 / sizeof(Real);
+  constexpr size_t columns = RowBytes / sizeof(Real);
   if (shape.rows % Rows == 0 && shape.columns % columns == 0)
     addPatches<Real, Rows, columns>(shape, a, b, d, startsAtZero);
   else
     addPatches<Real, 1, 1>(shape, a, b, d, startsAtZero);
 }
 
-/// It takes eight sums at once to keep the multipliers busy. A row is one register of AVX-512's,
-/// and two or four of the others'.
+/// A patch takes half of the vector registers, where the shape allows.
 template <typename Real> auto adderFor(ProductShape shape) {
-  bool isTall = simdLevel() == SimdLevel::Avx512 && shape.rows % 8 == 0;
-  return isTall ? vectorised<addAll<Real, 8>>() : vectorised<addAll<Real, 4>>();
+  bool isLarge = simdLevel() == SimdLevel::Avx512 && shape.rows % 8 == 0 &&
+                 shape.columns * sizeof(Real) % 128 == 0;
+  return isLarge ? vectorised<addAll<Real, 8, 128>>() : vectorised<addAll<Real, 4, 64>>();
 }
 
 } // namespace

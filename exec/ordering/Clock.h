@@ -61,11 +61,10 @@ public:
       late |= Mask{at(channel, first + lane) < time} << lane;
     return late;
   }
-
-private:
   /// Whether all these threads are known to have got to the time.
   bool hasReached(Channel channel, unsigned first, unsigned count, uint32_t time) const;
 
+private:
   size_t indexOf(Channel channel, unsigned thread) const {
     assert(channel == Channel::Landing || thread < threads);
     return static_cast<size_t>(channel) * threads + thread;

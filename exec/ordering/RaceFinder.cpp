@@ -97,7 +97,7 @@ RaceFinder::~RaceFinder() = default;
 
 BlockWatch &RaceFinder::watch(const MemoryPort &port) {
   std::lock_guard lock(mutex);
-  Worker &worker = workers[&port];
+  Worker &worker = workers.try_emplace(&port, Worker{Screen(guesses)}).first->second;
   if (known.withinBlocks.empty() && known.betweenBlocks.empty())
     return watches.emplace_back(*this, worker.screen, nullptr);
   if (!worker.ledger)
@@ -106,7 +106,7 @@ BlockWatch &RaceFinder::watch(const MemoryPort &port) {
                               std::make_unique<Inspector>(*this, *worker.ledger));
 }
 
-/// Returns whether the run touched contested bytes of which it kept no history.
+/// Returns whether the run may have touched contested bytes of which it kept no history.
 bool RaceFinder::endRun() {
   // A fault leaves blocks that have not ended.
   for (BlockWatch &watch : watches)
@@ -119,6 +119,10 @@ bool RaceFinder::endRun() {
   for (const auto &[port, worker] : workers)
     all.merge(worker.screen);
   workers.clear();
+  if (all.guessedWrong()) {
+    guesses = false;
+    return true;
+  }
   if (options.races.survey)
     options.races.survey->atomicallyWritten.insert(all.atomicallyWritten());
   return all.conclude(known);
@@ -129,6 +133,7 @@ std::optional<Fault> RaceFinder::run(GridProgram &program, Dim3 grid) {
   RunOptions how = options;
   if (options.races.survey)
     how.jobs = 1;
+  guesses = !program.communicates() && !options.races.survey;
   for (;;) {
     std::optional<Fault> fault = runGrid(watched, grid, memory, how);
     // Running out of steps takes long enough once.

@@ -110,6 +110,8 @@ private:
   bool endRun();
 
   Contested known;
+  /// As for a Screen.
+  bool guesses = false;
   std::mutex mutex;
   std::map<const MemoryPort *, Worker> workers;
   std::deque<BlockWatch> watches;

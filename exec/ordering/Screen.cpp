@@ -47,11 +47,14 @@ void Screen::addBlock(std::vector<Footprint> &footprints) {
     written |= footprint.writes ? bufferBit(footprint) : 0;
     weaklyTouched |= footprint.isAtomic ? 0 : bufferBit(footprint);
   }
+  everWritten |= written;
   // The block's own threads can meet only in a buffer that is both.
   size_t kept = 0;
   for (const Footprint &footprint : footprints) {
     if (written & weaklyTouched & bufferBit(footprint))
       footprints[kept++] = footprint;
+    else if (guesses && !(written & bufferBit(footprint)))
+      passedOver |= bufferBit(footprint);
     else
       add(footprint);
   }
@@ -71,6 +74,8 @@ void Screen::merge(const Screen &other) {
   found.withinBlocks.insert(other.found.withinBlocks);
   found.betweenBlocks.insert(other.found.betweenBlocks);
   found.betweenBlocks.insertIntersection(writes, other.writes);
+  passedOver |= other.passedOver;
+  everWritten |= other.everWritten;
   reads.insert(other.reads);
   writes.insert(other.writes);
   atomicReads.insert(other.atomicReads);

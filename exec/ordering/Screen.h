@@ -34,10 +34,15 @@ struct Contested {
 /// What the blocks of one thread of trisect have touched.
 class Screen {
 public:
+  /// Most reads are of buffers that nothing writes. So a screen that `guesses` passes over a
+  /// block's reads of a buffer that the block doesn't write, and may turn out to have been wrong.
+  explicit Screen(bool guesses) : guesses(guesses) {}
+
   /// Takes what one block has touched, and empties the list. A block that comes in several parts
   /// counts as several blocks, which can only make more bytes contested.
   void addBlock(std::vector<Footprint> &footprints);
   void merge(const Screen &other);
+  bool guessedWrong() const { return passedOver & everWritten; }
   /// Adds what is contested. Returns whether any of that is new.
   bool conclude(Contested &contested);
 
@@ -47,6 +52,9 @@ private:
   void add(const Footprint &footprint);
   void addOverlapping(std::span<const Footprint> footprints, uint64_t end);
 
+  bool guesses;
+  /// A bit for each buffer.
+  uint64_t passedOver = 0, everWritten = 0;
   AddressSet reads, writes, atomicReads, atomicWrites;
   Contested found;
 };

@@ -39,17 +39,22 @@ template <typename Body> TRISECT_INLINE void withConstantSize(unsigned size, Bod
   }
 }
 
+template <unsigned N> TRISECT_INLINE bool areNeighbours(const uint64_t *addresses, uint64_t size) {
+  uint64_t gaps = 0;
+#pragma clang loop unroll(disable)
+  for (unsigned lane = 0; lane < N; ++lane)
+    gaps |= addresses[lane] ^ (addresses[0] + lane * size);
+  return !gaps;
+}
+
 /// Calls `visit(first, count)` for each run of neighbouring lanes that touch neighbouring bytes.
 template <unsigned N, typename Visit>
 void forEachRun(const Lanes<uint64_t, N> &addresses, LaneMask<N> lanes, unsigned size,
                 Visit visit) {
-  if (lanes == allLanes<N> && addresses[N - 1] == addresses[0] + (N - 1) * size) {
-    uint64_t gaps = 0;
-    for (unsigned lane = 1; lane < N; ++lane)
-      gaps |= addresses[lane] - addresses[lane - 1] - size;
-    if (!gaps)
-      return visit(0, N);
-  }
+  static const auto areInARow = vectorised<areNeighbours<N>>();
+  if (lanes == allLanes<N> && addresses[N - 1] == addresses[0] + (N - 1) * size &&
+      areInARow(addresses.data(), size))
+    return visit(0, N);
   while (lanes) {
     unsigned first = std::countr_zero(lanes), end = first + 1;
     unsigned limit = first + std::countr_one(lanes >> first);
@@ -308,6 +313,10 @@ bool Access<N>::readLanes(Space space, const Lanes<uint64_t, N> &addresses, Lane
       copyBytes(data + lane * size, data + first * size, size);
     return false;
   }
+  // The rows of a tile are far apart, and each would wait for its own miss in the cache.
+  if (addresses[N - 1] - addresses[0] > uint64_t{N} * size)
+    for (unsigned lane = 0; lane < N; lane += 4)
+      block.port.prefetch(addresses[lane]);
   forEachRun<N>(addresses, lanes, size, [&](unsigned first, unsigned count) {
     requireAligned(first, addresses[first], size);
     if (const std::byte *from = block.port.read(addresses[first], size_t{count} * size)) {

@@ -8,11 +8,19 @@ namespace trisect::simt {
 namespace {
 
 template <unsigned N, typename Word> TRISECT_INLINE LaneMask<N> nonZeroLanes(const Word *words) {
+#ifdef __clang__
+  // A vector of bools is a mask already, where the loop would have to fold a vector.
+  using Words [[clang::ext_vector_type(N)]] = Word;
+  using Bools [[clang::ext_vector_type(N)]] = bool;
+  Words all;
+  std::memcpy(&all, words, sizeof all);
+  return __builtin_bit_cast(LaneMask<N>, __builtin_convertvector(all != 0, Bools));
+#else
   LaneMask<N> mask = 0;
-#pragma clang loop unroll(disable)
   for (unsigned lane = 0; lane < N; ++lane)
     mask |= words[lane] ? laneBits<N>[lane] : 0;
   return mask;
+#endif
 }
 
 template <unsigned N, typename Word>

@@ -316,35 +316,50 @@ void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets
   const Clock *clock = ordering->commonClock(warp);
   bool replaces = clock && size == cellBytes && !who.atomic && !who.needsProxyFence() &&
                   who.channel != Channel::Landing;
-  auto areOver = [&](const auto &records) __attribute__((always_inline)) {
+  // Neighbouring cells were mostly touched by one instruction, so one answer serves for many.
+  auto isOver = [&](const Record &old, uint64_t &known) __attribute__((always_inline)) {
+    uint64_t key = uint64_t{old.time} << 32 | old.warp << 8 | static_cast<uint8_t>(old.channel);
+    if (key == known)
+      return true;
+    if (clock->hasReached(old.channel, old.warp * N, N, old.time))
+      known = key;
+    return key == known || !clock->behind(old.channel, old.warp * N, old.lanes, old.time);
+  };
+  auto areOver = [&](const auto &records, uint64_t &known) __attribute__((always_inline)) {
     for (const Record &old : records)
-      if (clock->behind(old.channel, old.warp * N, old.lanes, old.time))
+      if (!isOver(old, known))
         return false;
     return true;
   };
-  Record access = recordOf(who, 0, cellBytes);
-  uint32_t overList = 0;
+  const Record access = recordOf(who, 0, cellBytes);
+  uint64_t overWrite = UINT64_MAX, overRead = UINT64_MAX;
+  auto isListOver = [&](FactorReads &list) __attribute__((always_inline)) {
+    if (list.overFor.size() <= warp)
+      list.overFor.resize(warp + 1);
+    if (list.overFor[warp] != allLanes<N> && areOver(list.records, overRead))
+      list.overFor[warp] = allLanes<N>;
+    return list.overFor[warp] == allLanes<N>;
+  };
   for (unsigned lane : LanesOf{lanes}) {
-    who.thread = warp * N + lane;
-    uint32_t offset = offsets[lane];
+    uint32_t offset = offsets[lane], list = listOf[offset / cellBytes];
     touched = std::max(touched, offset + size);
     Cell &cell = cells[offset / cellBytes];
     const std::byte *own = data + lane * size;
     // Mostly a barrier has come after all that has touched the cell, which is then forgotten.
-    if (replaces && areOver(cell.writes) && areOver(cell.reads) &&
-        (listOf[offset / cellBytes] == overList ||
-         areOver(factorReads[listOf[offset / cellBytes]].records))) {
-      overList = listOf[offset / cellBytes];
-      releaseFactorReads(std::exchange(listOf[offset / cellBytes], 0), 1);
-      access.lanes = LaneMask<N>{1} << lane;
-      access.thread = who.thread;
+    if (replaces && areOver(cell.writes, overWrite) && areOver(cell.reads, overRead) &&
+        (list == 0 || isListOver(factorReads[list]))) {
+      listOf[offset / cellBytes] = 0;
+      releaseFactorReads(list, 1);
       cell.reads.clear();
       cell.writes.resize_for_overwrite(1);
-      cell.writes[0] = access;
+      Record &write = cell.writes[0] = access;
+      write.lanes = LaneMask<N>{1} << lane;
+      write.thread = warp * N + lane;
       std::memset(&undefinedBits[offset], 0, cellBytes);
       std::memcpy(&bytes[offset], own, cellBytes);
       continue;
     }
+    who.thread = warp * N + lane;
     writeCell(who, offset, size, own, nullptr);
     for (uint32_t i = 0; i < size; ++i) {
       undefinedBits[offset + i] = std::byte{0};

@@ -265,7 +265,7 @@ void Warp<N>::run(WarpSplit<N> split, uint32_t meetingPoint) {
       return;
 
     uint8_t marks = 0;
-    if (Checked)
+    if (Checked && instruction.flow != Flow::Asynchronous)
       for (unsigned i = 0; i < instruction.resultCount + instruction.sourceCount; ++i)
         marks |= registers.marks[instruction.operands[i].index];
     if (marks)
@@ -413,9 +413,6 @@ void Warp<N>::followUndefined(const Instruction &instruction, LaneMask<N> lanes)
 
 template <unsigned N>
 void Warp<N>::executeMarked(const Instruction &instruction, LaneMask<N> lanes) {
-  if (instruction.flow == Flow::Asynchronous)
-    return execute(instruction, lanes);
-
   // Compilers copy accumulators between a product and its wait, and assemblers make that safe. So a
   // copy takes on the mark, and only a real use is a race.
   bool undefined = false;

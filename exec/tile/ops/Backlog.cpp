@@ -7,7 +7,7 @@ namespace trisect::tile {
 namespace {
 
 /// Any deeper, and the factors' own ranges would fall out of the cache.
-constexpr int64_t deepest = 128;
+constexpr int64_t deepest = 256;
 
 size_t countUses(const Region &region, Value value) {
   size_t uses = 0;
@@ -72,7 +72,7 @@ Backlog::Backlog(Decoder &decoder, const Operation &dot, Slot carried)
       single(dot, dot.resultType(), decoder.options, dot.operandType(0).scalar,
              dot.operandType(1).scalar, dot.operandType().shape.back()),
       deep(single.repeated(turns)), sideBySide(sideBySideOf(dot.operandType().shape, turns)),
-      carried(carried), bounded(decoder.newSlot()), count(decoder.newSlot()) {
+      carried(carried), count(decoder.newSlot()) {
   for (size_t turn = 0; turn < turns; ++turn) {
     lefts.push_back(decoder.newSlot());
     rights.push_back(decoder.newSlot());
@@ -81,25 +81,22 @@ Backlog::Backlog(Decoder &decoder, const Operation &dot, Slot carried)
 
 void Backlog::add(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
   size_t turn = frame[count].bits[0];
-  if (turn == 0)
-    frame[bounded] = c;
   frame[lefts[turn]] = a;
   frame[rights[turn]] = b;
   frame[count].setScalar((turn + 1) % turns);
-  single.computeUnbounded(a, b, c, out);
-  if (turn + 1 < turns)
+  if (turn + 1 < turns) {
+    out = c;
     return;
+  }
   Tile left;
   left.gather(joined(frame, lefts), sideBySide);
-  deep.bound(left, joined(frame, rights), frame[bounded], {}, out);
+  deep.compute(frame, left, joined(frame, rights), c, out);
 }
 
 void Backlog::finish(Frame &frame) const {
-  Tile &out = frame[carried];
   for (size_t turn = 0; turn < frame[count].bits[0]; ++turn) {
-    single.bound(frame[lefts[turn]], frame[rights[turn]], frame[bounded], {}, out);
-    // Its bits are the last turn's, but every element now has a range, so they are not read.
-    frame[bounded] = out;
+    Tile sum = frame[carried];
+    single.compute(frame, frame[lefts[turn]], frame[rights[turn]], sum, frame[carried]);
   }
 }
 

@@ -1,12 +1,12 @@
-// Lets the reference bound several turns of a matmul's loop as one deep product.
+// Lets the reference run several turns of a matmul's loop as one deep product.
 //
 //   scf.for … iter_args(%sum = %zero) {
 //     %next = tt.dot %a, %b, %sum
 //     scf.yield %next
 //   }
 //
-// Only the dot sees %sum, so its ranges matter only once the loop has ended. Each turn computes the
-// plain values, and puts the factors aside. A range costs far more than a few more terms do.
+// Only the dot sees %sum, so nothing needs it until the loop has ended. Most turns just put their
+// factors aside, since the ranges of a result cost far more than a few more terms do.
 #pragma once
 
 #include "exec/tile/ops/Product.h"
@@ -22,7 +22,7 @@ public:
 
   Backlog(Decoder &decoder, const Operation &dot, Slot carried);
 
-  /// Does one turn's dot. Its result lacks its ranges until `finish`.
+  /// Does one turn's dot. Its result may lack some turns until `finish`.
   void add(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out) const;
   void finish(Frame &frame) const;
 
@@ -31,8 +31,8 @@ private:
   Product single, deep;
   /// Puts the rows of the left factors, which follow one another, side by side.
   Runs sideBySide;
-  /// `bounded` is the accumulator as it was before the `count` turns that have been put aside.
-  Slot carried, bounded, count;
+  /// `count` holds the number of turns that have been put aside.
+  Slot carried, count;
   Slots lefts, rights;
 };
 

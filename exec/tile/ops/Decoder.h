@@ -116,7 +116,7 @@ public:
   size_t serialOps = 0;
   /// Whether an asynchronous dot's result may be about.
   bool hasAsyncDots = false;
-  /// The dots whose ranges may wait until their loop has ended.
+  /// The dots that may wait until their loop has ended.
   std::map<const Operation *, std::shared_ptr<const Backlog>> backlogs;
 
 private:

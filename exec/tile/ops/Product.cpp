@@ -162,21 +162,12 @@ Product::Product(const Operation &op, const ValueType &accumulator, const Decode
 
 void Product::compute(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out,
                       const Alignments &alignments) const {
-  computeBits(a, b, c, out);
-  complete(frame, a, b, c, out, alignments);
-}
-
-void Product::computeBits(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
   uint64_t *bits = out.reset(c.size());
   if (isFloat(resultType))
     computeFloats(a, b, c, bits);
   else
     computeIntegers(a, b, c, bits);
-}
-
-void Product::computeUnbounded(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
-  computeBits(a, b, c, out);
-  markUndefined(a, b, c, out);
+  complete(frame, a, b, c, out, alignments);
 }
 
 Product Product::repeated(unsigned times) const {
@@ -188,7 +179,8 @@ Product Product::repeated(unsigned times) const {
 
 void Product::complete(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out,
                        const Alignments &alignments) const {
-  markUndefined(a, b, c, out);
+  out.undefined = c.undefined;
+  markUndefined(a, b, out);
   if (options.isReference)
     bound(a, b, c, alignments, out);
   if (frame.tracer)
@@ -266,8 +258,7 @@ void Product::computeIntegers(const Tile &a, const Tile &b, const Tile &c, uint6
   }
 }
 
-void Product::markUndefined(const Tile &a, const Tile &b, const Tile &c, Tile &out) const {
-  out.undefined = c.undefined;
+void Product::markUndefined(const Tile &a, const Tile &b, Tile &out) const {
   if (a.undefined.empty() && b.undefined.empty())
     return;
   std::vector<Origin> ofRow(batches * shape.rows), ofColumn(batches * shape.columns);

@@ -25,20 +25,16 @@ public:
   /// The same, for an `out` that has its bits already.
   void complete(Frame &frame, const Tile &a, const Tile &b, const Tile &c, Tile &out,
                 const Alignments &alignments = {}) const;
-
-  /// `compute` in its two parts: all but the ranges, and the ranges alone.
-  void computeUnbounded(const Tile &a, const Tile &b, const Tile &c, Tile &out) const;
-  void bound(const Tile &a, const Tile &b, const Tile &c, const Alignments &alignments,
-             Tile &out) const;
-  /// One whose ranges are those of this many of these, each added to the one before.
+  /// One that does the work of this many of these, each added to the one before.
   Product repeated(unsigned times) const;
 
 private:
-  void computeBits(const Tile &a, const Tile &b, const Tile &c, Tile &out) const;
   void computeFloats(const Tile &a, const Tile &b, const Tile &c, uint64_t *out) const;
   void computeOnTensorCores(const float *a, const float *b, float *d) const;
   void computeIntegers(const Tile &a, const Tile &b, const Tile &c, uint64_t *out) const;
-  void markUndefined(const Tile &a, const Tile &b, const Tile &c, Tile &out) const;
+  void markUndefined(const Tile &a, const Tile &b, Tile &out) const;
+  void bound(const Tile &a, const Tile &b, const Tile &c, const Alignments &alignments,
+             Tile &out) const;
   Factor factorOf(const Tile &tile, ScalarType type, const Plane<double> &smallestNormals,
                   size_t batch) const;
   FloatRange asSplit(const FloatRange &factor) const;

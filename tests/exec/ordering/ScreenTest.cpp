@@ -18,9 +18,9 @@ Footprint write(uint64_t offset, uint32_t size, uint64_t owner) {
 
 /// Each block gets a screen of its own, as if on a thread of its own.
 Contested screen(std::vector<std::vector<Footprint>> blocks) {
-  Screen all;
+  Screen all(false);
   for (std::vector<Footprint> &block : blocks) {
-    Screen one;
+    Screen one(false);
     one.addBlock(block);
     all.merge(one);
   }
