@@ -5,6 +5,7 @@ option(TRISECT_TESTS "Build the tests" ON)
 option(TRISECT_ONLY_UNIT_TESTS "Leave out the tests that need the whole command" OFF)
 option(TRISECT_BENCHMARKS "Build the benchmarks" ON)
 option(TRISECT_FUZZERS "Link the parsers' fuzzer with libFuzzer" OFF)
+# Loading them, with Kerberos and the like, takes half as long as a small diff does.
 option(TRISECT_STATIC_LIBGIT2 "Link libgit2, what it needs, SQLite, zlib and zstd statically" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
