@@ -1,5 +1,6 @@
 trisect_test(reducer
   ChecksTest.cpp
+  FolderTest.cpp
   PythonTest.cpp
   ReduceTest.cpp
   ReductionsTest.cpp

@@ -47,5 +47,19 @@ TEST(Screen, TellsThreadsOfOneBlockFromBlocks) {
   EXPECT_FALSE(found.betweenBlocks.contains(base + 8194));
 }
 
+TEST(Screen, KnowsWhenItPassedOverTheReadsOfAWrittenBuffer) {
+  auto guessesWrong = [](uint64_t writtenOffset) {
+    std::vector<Footprint> reader{read(0, 8, 1)}, writer{write(writtenOffset, 8, 1)};
+    Screen one(true), other(true);
+    one.addBlock(reader);
+    other.addBlock(writer);
+    EXPECT_FALSE(one.guessedWrong() || other.guessedWrong());
+    one.merge(other);
+    return one.guessedWrong();
+  };
+  EXPECT_TRUE(guessesWrong(64));
+  EXPECT_FALSE(guessesWrong(DeviceMemory::addressOf(1) - base));
+}
+
 } // namespace
 } // namespace trisect::ordering

@@ -1,3 +1,4 @@
 trisect_test(tile
-  BoundsTest.cpp FingerprintTest.cpp IrTest.cpp LibdeviceTest.cpp SurveyTest.cpp TraceTest.cpp
+  BoundsTest.cpp FingerprintTest.cpp IrTest.cpp LibdeviceTest.cpp ShortcutsTest.cpp SurveyTest.cpp
+  TraceTest.cpp
   LINKS trisect_tile)
