@@ -107,13 +107,19 @@ void collectFloatBuffers(std::vector<Argument> &arguments, std::vector<Argument 
   });
 }
 
-bool hasNewNan(const LegalBuffer &narrow, const LegalBuffer &given) {
-  if (!narrow.bounds || !isFloat(narrow.values.type))
+/// `buffer` is what a launch on other data has made of the same buffer.
+bool hasNewNan(const DeviceMemory::Buffer &buffer, const LegalBuffer &given) {
+  ScalarType type = given.values.type;
+  if (!given.bounds || !isFloat(type))
     return false;
-  const FloatFormat &format = formatOf(narrow.values.type);
+  const FloatFormat &format = formatOf(type);
+  size_t size = byteSize(type);
   bool found = false;
-  narrow.bounds->forEachWritten([&](size_t index) {
-    found |= format.isNan(narrow.values.bitsAt(index)) && !format.isNan(given.values.bitsAt(index));
+  given.bounds->forEachWritten([&](size_t index) {
+    uint64_t bits = 0;
+    if (buffer.written.contains(index * size))
+      std::memcpy(&bits, &buffer.contents().bytes[index * size], size);
+    found |= format.isNan(bits) && !format.isNan(given.values.bitsAt(index));
   });
   return found;
 }
@@ -123,7 +129,8 @@ bool hasNewNan(const LegalBuffer &narrow, const LegalBuffer &given) {
 NarrowData::NarrowData(const Reference &given)
     : given(given), footprint(footprintOf(given.kase())) {}
 
-std::optional<NarrowData::Footprint> NarrowData::footprintOf(const Case &kase) const {
+std::optional<NarrowData::Footprint> NarrowData::footprintOf(const Case &kase,
+                                                             bool *givesNewNan) const {
   RunOptions options = given.optionsFor(given.stage());
   options.checked = false;
   if (given.steps())
@@ -131,6 +138,9 @@ std::optional<NarrowData::Footprint> NarrowData::footprintOf(const Case &kase) c
   Launch launch(kase);
   if (runStage(given.stage(), launch, options))
     return std::nullopt;
+  if (givesNewNan)
+    *givesNewNan = llvm::any_of(llvm::zip(launch.memory.buffers, given.legalOutputs().buffers),
+                                [](auto pair) { return std::apply(hasNewNan, pair); });
   Footprint touched;
   for (DeviceMemory::Buffer &buffer : launch.memory.buffers)
     touched[buffer.name] = {std::move(buffer.read), std::move(buffer.written)};
@@ -164,28 +174,26 @@ std::optional<Case> NarrowData::make(unsigned recipe) const {
       std::swap(input->data, other);
   };
   swapAll();
-  if (!inputs.empty() && footprintOf(kase) == footprint)
-    return kase;
+  bool givesNewNan = false;
+  if (!inputs.empty() && footprintOf(kase, &givesNewNan) == footprint)
+    return givesNewNan ? std::nullopt : std::optional(std::move(kase));
   // Some buffer steers the kernel, so each must be tried alone.
   swapAll();
   bool hasChanged = false;
   for (size_t i = 0; inputs.size() > 1 && i < inputs.size(); ++i) {
     std::swap(inputs[i]->data, others[i]);
-    if (footprintOf(kase) == footprint)
+    if (bool isNan = false; footprintOf(kase, &isNan) == footprint) {
       hasChanged = true;
-    else
+      givesNewNan = isNan;
+    } else {
       std::swap(inputs[i]->data, others[i]);
+    }
   }
-  return hasChanged ? std::optional(std::move(kase)) : std::nullopt;
+  return hasChanged && !givesNewNan ? std::optional(std::move(kase)) : std::nullopt;
 }
 
 bool NarrowData::isFit(const Reference &narrow) const {
-  if (!narrow.canJudge() || narrow.steps() < given.steps() / 2)
-    return false;
-  for (auto [ours, theirs] : llvm::zip(narrow.legalOutputs().buffers, given.legalOutputs().buffers))
-    if (hasNewNan(ours, theirs))
-      return false;
-  return true;
+  return narrow.canJudge() && narrow.steps() >= given.steps() / 2;
 }
 
 std::string_view NarrowData::describe(unsigned recipe) { return recipes[recipe].description; }

@@ -19,10 +19,10 @@ public:
 
   /// The launch by one recipe, with no `observed` or `expect`. A buffer keeps its data if other
   /// data would change which bytes the kernel touches, or lengthen a loop. Nothing if no buffer is
-  /// left.
+  /// left, or if the launch gives a new NaN.
   std::optional<Case> make(unsigned recipe) const;
 
-  /// Whether the reference of such a launch is fit to judge: it has no fault and no new NaN, and
+  /// Whether the reference of such a launch is fit to judge: it has no fault, and
   /// its loops have not been cut short.
   bool isFit(const Reference &narrow) const;
 
@@ -34,7 +34,7 @@ private:
   using Footprint = std::map<std::string, std::array<ByteSet, 2>>;
 
   /// Nothing if the launch faults, or runs longer than the given one.
-  std::optional<Footprint> footprintOf(const Case &kase) const;
+  std::optional<Footprint> footprintOf(const Case &kase, bool *givesNewNan = nullptr) const;
 
   const Reference &given;
   std::optional<Footprint> footprint;

@@ -19,10 +19,10 @@ struct Parts {
   bool isIdeal = false;
 };
 
-/// A range that may be NaN is given as one that is not finite.
+/// A range that is only NaN is given as one that is not finite.
 TRISECT_INLINE Ends finiteEndsOf(RangeTable::View ranges, size_t index) {
-  double low = ranges.column(RangeFormat::Low)[index];
-  return {ranges.tags[index] ? -infinity : low, ranges.column(RangeFormat::High)[index]};
+  Ends range{ranges.column(RangeFormat::Low)[index], ranges.column(RangeFormat::High)[index]};
+  return {range.isValid() ? range.low : -infinity, range.high};
 }
 
 /// Toward zero, or else to the nearest with ties away from it.
@@ -81,7 +81,7 @@ TRISECT_INLINE bool splitElements(const Factor &factor, Parts &parts, double *gr
     aligned[i] = sizes[i] == 0 ? 0 : std::max(aligned[i], factor.smallestNormals[i]);
   parts.hasRadii = anyRadius;
   parts.isIdeal = !anyNotIdeal;
-  return !anyNotFinite;
+  return !anyNotFinite && (ArePoints || !anyOf(ranges.tags, count));
 }
 
 TRISECT_INLINE double leastOf(const double *values, size_t count) {
@@ -94,6 +94,20 @@ TRISECT_INLINE double leastOf(const double *values, size_t count) {
   for (size_t i = count / lanes * lanes; i < count; ++i)
     least[0] = ends::min(least[0], values[i]);
   return std::ranges::min(least);
+}
+
+void noteOddities(const Factor &factor, size_t rows, size_t columns, bool isLeft, Lines &lines) {
+  lines.oddities.resize(lines.grains.size());
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t column = 0; column < columns; ++column) {
+      FloatRange range = factor.at(row * columns + column);
+      Lines::Oddities &line = lines.oddities[isLeft ? row : column];
+      line.mayBeNan |= range.mayBeNan;
+      line.isNan |= !range.hasNumbers();
+      if (range.hasInfinity())
+        line.infinities.push_back(isLeft ? column : row);
+    }
+  }
 }
 
 TRISECT_INLINE Parts split(const Factor &factor, size_t rows, size_t columns, bool isLeft) {
@@ -113,12 +127,8 @@ TRISECT_INLINE Parts split(const Factor &factor, size_t rows, size_t columns, bo
     for (size_t column = 0; column < columns; ++column)
       least[column] = ends::min(least[column], grains[column]);
   }
-  if (!isFinite) {
-    parts.lines.areFinite.assign(parts.lines.grains.size(), true);
-    for (size_t i = 0; i < rows * columns; ++i)
-      if (!factor.at(i).isFinite())
-        parts.lines.areFinite[isLeft ? i / columns : i % columns] = false;
-  }
+  if (!isFinite)
+    noteOddities(factor, rows, columns, isLeft, parts.lines);
   return parts;
 }
 
@@ -305,7 +315,7 @@ void ProductBound::read(size_t first, size_t count, double finest, ChainBuffer &
     readAll({size, &middles[at], &sizes[at], radii.empty() ? zeros.data() : &radii[at],
              &columns.grains[column], rows.grains[row], weight, epsilon, finest},
             chains, done);
-    if (!rows.isFinite(row) || !columns.areFinite.empty())
+    if (!rows.isFinite(row) || !columns.oddities.empty())
       for (size_t i = 0; i < size; ++i)
         if (!rows.isFinite(row) || !columns.isFinite(column + i))
           chains.low[done + i] = notANumber;
@@ -318,13 +328,29 @@ Sum ProductBound::withWhatIsNotFinite(Sum sum, size_t row, size_t column) const 
     sum.exact = FloatRange::anything();
   if (rows.isFinite(row) && columns.isFinite(column))
     return sum;
-  Sum rest = Sum::ofTerm(FloatRange::of(0));
-  for (size_t k = 0; k < shape.depth; ++k) {
-    FloatRange x = a.at(row * shape.depth + k), y = b.at(k * shape.columns + column);
-    if (!x.isFinite() || !y.isFinite())
-      rest.add(Sum::ofTerm(multiply(x, y)), fp64);
+  const Lines::Oddities &ofRow = rows.odditiesOf(row), &ofColumn = columns.odditiesOf(column);
+  if (ofRow.isNan || ofColumn.isNan)
+    return Sum::ofTerm(FloatRange::of(notANumber));
+  sum.exact.mayBeNan |= ofRow.mayBeNan || ofColumn.mayBeNan;
+  std::array<bool, 2> hasSign{};
+  for (const Lines::Oddities *line : {&ofRow, &ofColumn}) {
+    for (size_t k : line->infinities) {
+      FloatRange x = a.at(row * shape.depth + k), y = b.at(k * shape.columns + column);
+      const auto &[infinite, other] = line == &ofRow ? std::tie(x, y) : std::tie(y, x);
+      // Ranges that have grown without end fill whole tiles, so their terms must be cheap.
+      if (infinite.low < infinite.high) {
+        if (other.largestMagnitude() != 0)
+          return Sum::ofTerm(FloatRange::anything());
+        sum.exact.mayBeNan = true;
+        continue;
+      }
+      if (!other.hasZero() && std::exchange(hasSign[(x.low < 0) != (y.low < 0)], true))
+        continue;
+      sum.add(Sum::ofTerm(multiply(x, y)), fp64);
+      if (!sum.exact.hasNumbers() || sum.magnitude == infinity)
+        return sum.exact.hasNumbers() ? Sum::ofTerm(FloatRange::anything()) : sum;
+    }
   }
-  sum.add(rest, fp64);
   return sum;
 }
 

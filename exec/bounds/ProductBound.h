@@ -91,12 +91,25 @@ public:
 
   /// The rows of the left factor, or the columns of the right.
   struct Lines {
+    /// What the plain matrices can't say of one line.
+    struct Oddities {
+      bool mayBeNan = false, isNan = false;
+      /// Where it has an element with an infinite end.
+      std::vector<uint32_t> infinities;
+    };
+
     /// Of the finite elements of each.
     std::vector<double> grains;
-    /// Empty if all are.
-    std::vector<bool> areFinite;
+    /// Empty if all are finite.
+    std::vector<Oddities> oddities;
 
-    bool isFinite(size_t line) const { return areFinite.empty() || areFinite[line]; }
+    bool isFinite(size_t line) const {
+      return oddities.empty() || (!oddities[line].mayBeNan && oddities[line].infinities.empty());
+    }
+    const Oddities &odditiesOf(size_t line) const {
+      static const Oddities none;
+      return oddities.empty() ? none : oddities[line];
+    }
   };
 
 private:

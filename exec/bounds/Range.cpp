@@ -15,9 +15,17 @@ double stepUp(double x, double steps, const FloatFormat &format) {
   return moved == moved ? moved : infinity;
 }
 
+// Once a loop's ranges have grown without end, these are most of what is left to compute.
+bool isAnything(const FloatRange &x) {
+  return x.mayBeNan && x.low == -infinity && x.high == infinity;
+}
+bool hasFiniteNumbers(const FloatRange &x) { return x.low < x.high || std::isfinite(x.low); }
+
 } // namespace
 
 FloatRange detail::addAny(FloatRange a, FloatRange b, bool isWide) {
+  if ((isAnything(a) && hasFiniteNumbers(b)) || (isAnything(b) && hasFiniteNumbers(a)))
+    return FloatRange::anything();
   return corners(a, b, [isWide](double x, double y) { return isWide ? x + y : addToOdd(x, y); });
 }
 
@@ -33,6 +41,8 @@ double detail::roundAny(double x, FloatFormat format, Rounding rounding) {
 
 FloatRange detail::roundAny(FloatRange x, FloatFormat format, Rounding rounding,
                             Overflow overflow) {
+  if (isAnything(x) && format.specials == Specials::Ieee && overflow == Overflow::Ieee)
+    return x;
   if (x.isFinite() && x.hasNumbers() && format.specials == Specials::Ieee) {
     double low = format.round(x.low, rounding, overflow);
     return {low, x.low == x.high && x.low != 0 ? low : format.round(x.high, rounding, overflow)};

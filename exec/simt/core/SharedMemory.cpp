@@ -156,12 +156,23 @@ bool SharedMemory<N>::isOverFor(const Accessor &who, FactorReads &reads) const {
 }
 
 template <unsigned N>
+TRISECT_INLINE bool SharedMemory<N>::isOver(const Clock &clock, const Record &old, Memo &known) {
+  uint64_t key = uint64_t{old.time} << 32 | old.warp << 8 | static_cast<uint8_t>(old.channel);
+  if (key == known.key)
+    return true;
+  if (!std::has_single_bit(old.lanes) && clock.hasReached(old.channel, old.warp * N, N, old.time))
+    known.key = key;
+  return key == known.key || !clock.behind(old.channel, old.warp * N, old.lanes, old.time);
+}
+
+template <unsigned N>
 TRISECT_INLINE bool SharedMemory<N>::isSurelyReadable(const Clock *clock, bool needsFence,
-                                                      std::span<const Record> writes) const {
+                                                      std::span<const Record> writes,
+                                                      Memo &known) const {
   if (!clock)
     return false;
   for (const Record &write : writes)
-    if (clock->behind(write.channel, write.warp * N, write.lanes, write.time) ||
+    if (!isOver(*clock, write, known) ||
         (needsFence && write.channel == Channel::Direct &&
          clock->behind(Channel::Fenced, write.warp * N, write.lanes, write.time)))
       return false;
@@ -283,6 +294,7 @@ void SharedMemory<N>::noteReads(Accessor who, const Lanes<uint32_t, N> &offsets,
   const Clock *clock = ordering->commonClock(warp);
   bool needsFence = who.needsProxyFence();
   Record access = recordOf(who, 0, size);
+  Memo overWrite;
   // Lanes that read one place make one record. If the first lane is alone, mostly all are.
   for (bool areShared = true; lanes; lanes &= ~access.lanes) {
     unsigned first = std::countr_zero(lanes);
@@ -299,7 +311,7 @@ void SharedMemory<N>::noteReads(Accessor who, const Lanes<uint32_t, N> &offsets,
     access.bytes = lowBits(size) << offset % cellBytes;
     touched = std::max(touched, offset + size);
     Cell &cell = cells[offset / cellBytes];
-    if (!isSurelyReadable(clock, needsFence, cell.writes)) {
+    if (!isSurelyReadable(clock, needsFence, cell.writes, overWrite)) {
       for (unsigned lane : LanesOf{access.lanes}) {
         who.thread = warp * N + lane;
         requireReadable(who, offset, access.bytes);
@@ -310,29 +322,49 @@ void SharedMemory<N>::noteReads(Accessor who, const Lanes<uint32_t, N> &offsets,
 }
 
 template <unsigned N>
+TRISECT_INLINE bool SharedMemory<N>::replacePart(Cell &cell, const Record &access,
+                                                 const Clock &clock, Memo &overWrite,
+                                                 Memo &overRead) {
+  // No two of a cell's writes share a byte unless they were unordered, which is rare.
+  Record *replaced = nullptr;
+  for (Record &old : cell.writes) {
+    if (!(old.bytes & access.bytes))
+      continue;
+    if (replaced || !isOver(clock, old, overWrite))
+      return false;
+    replaced = &old;
+  }
+  bool isEmptied = false;
+  for (Record &old : cell.reads) {
+    if (!isOver(clock, old, overRead))
+      return false;
+    isEmptied |= !(old.bytes & ~access.bytes);
+  }
+  for (Record &old : cell.reads)
+    old.bytes &= ~access.bytes;
+  if (isEmptied)
+    llvm::erase_if(cell.reads, [](const Record &read) { return !read.bytes; });
+  if (!replaced || (replaced->bytes &= ~access.bytes))
+    replaced = &cell.writes.emplace_back();
+  *replaced = access;
+  return true;
+}
+
+template <unsigned N>
 void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets, LaneMask<N> lanes,
                                  uint32_t size, const std::byte *data) {
   unsigned warp = who.thread / N;
   const Clock *clock = ordering->commonClock(warp);
-  bool replaces = clock && size == cellBytes && !who.atomic && !who.needsProxyFence() &&
-                  who.channel != Channel::Landing;
-  // Neighbouring cells were mostly touched by one instruction, so one answer serves for many.
-  auto isOver = [&](const Record &old, uint64_t &known) __attribute__((always_inline)) {
-    uint64_t key = uint64_t{old.time} << 32 | old.warp << 8 | static_cast<uint8_t>(old.channel);
-    if (key == known)
-      return true;
-    if (clock->hasReached(old.channel, old.warp * N, N, old.time))
-      known = key;
-    return key == known || !clock->behind(old.channel, old.warp * N, old.lanes, old.time);
-  };
-  auto areOver = [&](const auto &records, uint64_t &known) __attribute__((always_inline)) {
+  bool isPlain = clock && !who.atomic && !who.needsProxyFence() && who.channel != Channel::Landing;
+  bool replaces = isPlain && size == cellBytes;
+  auto areOver = [&](const auto &records, Memo &known) __attribute__((always_inline)) {
     for (const Record &old : records)
-      if (!isOver(old, known))
+      if (!isOver(*clock, old, known))
         return false;
     return true;
   };
   const Record access = recordOf(who, 0, cellBytes);
-  uint64_t overWrite = UINT64_MAX, overRead = UINT64_MAX;
+  Memo overWrite, overRead;
   auto isListOver = [&](FactorReads &list) __attribute__((always_inline)) {
     if (list.overFor.size() <= warp)
       list.overFor.resize(warp + 1);
@@ -360,7 +392,12 @@ void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets
       continue;
     }
     who.thread = warp * N + lane;
-    writeCell(who, offset, size, own, nullptr);
+    Record part = access;
+    part.lanes = LaneMask<N>{1} << lane;
+    part.thread = who.thread;
+    part.bytes = lowBits(size) << offset % cellBytes;
+    if (!isPlain || list != 0 || !replacePart(cell, part, *clock, overWrite, overRead))
+      writeCell(who, offset, size, own, nullptr);
     for (uint32_t i = 0; i < size; ++i) {
       undefinedBits[offset + i] = std::byte{0};
       bytes[offset + i] = own[i];
@@ -414,7 +451,7 @@ bool SharedMemory<N>::noteCellReads(const Accessor &who, std::span<const uint32_
       touched = std::max(touched, std::ranges::max(alike) - sharedBase + cellBytes);
       summarise(alike, list);
     }
-    if (!isSurelyReadable(clock, who.needsProxyFence(), list.writes))
+    if (Memo known; !isSurelyReadable(clock, who.needsProxyFence(), list.writes, known))
       for (uint32_t address : alike)
         requireReadable(who, cellOf(address) * cellBytes, access.bytes);
     anyUndefined |= list.hasUndefined;

@@ -107,6 +107,11 @@ private:
     Records writes, reads;
   };
 
+  /// Neighbouring cells were mostly touched by one instruction, so one answer serves for many.
+  struct Memo {
+    uint64_t key = UINT64_MAX;
+  };
+
   Record recordOf(const Accessor &who, uint32_t offset, uint32_t size) const;
   /// Both are atomic, and the scope of each takes in the other's thread.
   bool areMorallyStrong(const Accessor &who, const Record &old) const {
@@ -120,7 +125,12 @@ private:
   void requireReadable(const Accessor &who, uint32_t offset, uint16_t wanted) const;
   bool isOverFor(const Accessor &who, FactorReads &reads) const;
   /// Whether the clock, which may be null, is enough to show that these writes are over.
-  bool isSurelyReadable(const Clock *clock, bool needsFence, std::span<const Record> writes) const;
+  bool isSurelyReadable(const Clock *clock, bool needsFence, std::span<const Record> writes,
+                        Memo &known) const;
+  static bool isOver(const Clock &clock, const Record &old, Memo &known);
+  /// Notes a plain write to part of a cell, if the clock shows that it can't race.
+  static bool replacePart(Cell &cell, const Record &access, const Clock &clock, Memo &overWrite,
+                          Memo &overRead);
   /// Gathers what a later product needs to know of these cells' writes.
   void summarise(std::span<const uint32_t> addresses, FactorReads &list) const;
   uint32_t newFactorReads(uint32_t before, const Record &access);

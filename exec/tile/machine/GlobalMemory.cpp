@@ -107,6 +107,10 @@ const std::vector<GlobalMemory::Span> &GlobalMemory::spansOf(const Access &acces
   return spans;
 }
 
+bool GlobalMemory::overlaps(const Access &access) {
+  return overlap(spansOf(access), access.addresses, byteSize(access.type));
+}
+
 void GlobalMemory::requireDefined(const Access &access, const Tile *values) const {
   for (size_t i = 0; access.mask && i < access.mask->undefined.size(); ++i)
     frame.requireDefined(access.mask->undefined[i], "used as a mask");
@@ -126,6 +130,8 @@ void GlobalMemory::beginWrite(const Access &access, const Tile &values) const {
 
 void GlobalMemory::load(const Access &access, const Tile *other, Tile &result) {
   requireDefined(access, nullptr);
+  if (loadColumns(access, other, result))
+    return;
   Storage storage = storageOf(access.type);
   size_t count = access.addresses.size(), loaded = 0;
   sources.clear();
@@ -166,6 +172,8 @@ void GlobalMemory::load(const Access &access, const Tile *other, Tile &result) {
 }
 
 void GlobalMemory::store(const Access &access, const Tile &given) {
+  if (storeColumns(access, given))
+    return;
   const Tile &values = frame.unwritten.excuseCopies(access, given);
   beginWrite(access, values);
   Storage storage = storageOf(access.type);

@@ -16,6 +16,8 @@ struct Access {
   const Tile &addresses;
   /// Null if all are touched.
   const Tile *mask = nullptr;
+  /// If the tiles have been transposed, the width that they had.
+  uint32_t transposedWidth = 0;
 
   bool isActive(size_t index) const { return !mask || mask->bits[index]; }
   /// Whether a correct compiler might make the mask the other way.
@@ -55,7 +57,14 @@ public:
   };
 
 private:
+  // These are in GlobalColumns.cpp. Each returns false if the access is to go row by row.
+  std::optional<Access> byColumns(const Access &access);
+  bool loadColumns(const Access &access, const Tile *other, Tile &result);
+  bool storeColumns(const Access &access, const Tile &values);
+
   const std::vector<Span> &spansOf(const Access &access);
+  /// Whether two of its elements have one address.
+  bool overlaps(const Access &access);
   void requireDefined(const Access &access, const Tile *values) const;
   void beginWrite(const Access &access, const Tile &values) const;
   template <typename Byte>
@@ -91,6 +100,9 @@ private:
   std::vector<std::byte> staged;
   MemoryBounds::Claims claims;
   std::pair<const Tile *, const Tile *> lastSettled{};
+  struct {
+    Tile addresses, mask, values, result;
+  } transposed;
 };
 
 } // namespace trisect::tile

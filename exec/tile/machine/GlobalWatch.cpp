@@ -47,6 +47,8 @@ void GlobalMemory::watch(const Access &access, Span span, const std::byte *memor
     return;
   // A tile's size is a power of two, so this tells apart the elements of tiles of different sizes.
   auto position = static_cast<uint32_t>(access.addresses.size() + span.first);
+  // The same goes for the elements of a tile that has been transposed.
+  position += std::bit_width(access.transposedWidth) << 26;
   ordering::Stretch stretch{access.addresses.bits[span.first], position, byteSize(access.type),
                             span.count, memory};
   if (written && frame.watch->isPrecise()) {

@@ -159,6 +159,40 @@ TEST_F(Bounds, SumsThatMayOverflowHoldEveryOrder) {
   }
 }
 
+TEST_F(Bounds, AProductHoldsWhatFactorsThatAreNotFiniteMayGive) {
+  const FloatRange odd[]{FloatRange::of(infinity),
+                         FloatRange::of(-infinity),
+                         FloatRange::of(notANumber),
+                         FloatRange::anything(),
+                         {1, infinity},
+                         {1, 2, true},
+                         {-0.0, 0.0},
+                         {-1, 1}};
+  constexpr unsigned depth = 4;
+  size_t narrow = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::array<Factor, 2> factors;
+    std::array<double, depth> terms{1, 1, 1, 1};
+    for (Factor &factor : factors) {
+      RangeTable::Editor ranges = factor.ranges.overwrite(depth);
+      double *ideals = factor.ideals.overwrite(depth);
+      for (unsigned k = 0; k < depth; ++k) {
+        FloatRange range = random() % 4 ? FloatRange::of(std::round(normal() * 4))
+                                        : odd[random() % std::size(odd)];
+        double members[]{range.low, range.high,
+                         std::clamp(0.0, std::min(range.low, range.high), range.high)};
+        bool isNan = !range.hasNumbers() || (range.mayBeNan && random() % 4 == 0);
+        ranges.set(k, range);
+        terms[k] *= ideals[k] = isNan ? notANumber : members[random() % 3];
+      }
+    }
+    FloatRange range = ProductBound({1, 1, depth}, factors[0], factors[1], {}).at(0, 0).range(fp32);
+    ASSERT_TRUE(range.contains(terms[0] + terms[1] + terms[2] + terms[3])) << trial;
+    narrow += !range.isFinite() && !(range.low < range.high);
+  }
+  EXPECT_GT(narrow, 5000) << "a certain infinity or NaN must stay one";
+}
+
 TEST_F(Bounds, Fp8ErrorsHoldWhatTensorCoresGiveAndStayNarrow) {
   constexpr ProductShape shape{8, 16, 128};
   for (int trial = 0; trial < 24; ++trial) {

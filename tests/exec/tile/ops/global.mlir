@@ -1,4 +1,5 @@
 !pointers = tensor<4x!tt.ptr<i32>>
+!columns = tensor<8x2x!tt.ptr<i32>>
 !block = !tt.ptr<tensor<2x2xf32>>
 !descriptor = !tt.tensordesc<tensor<1x4xi32>>
 
@@ -6,6 +7,12 @@ tt.func private @at(%base: !tt.ptr<i32>, %offsets: tensor<4xi32>) -> !pointers {
   %all = tt.splat %base : !tt.ptr<i32> -> !pointers
   %moved = tt.addptr %all, %offsets : !pointers, tensor<4xi32>
   tt.return %moved : !pointers
+}
+
+tt.func private @columns(%base: !tt.ptr<i32>, %offsets: tensor<8x2xi32>) -> !columns {
+  %all = tt.splat %base : !tt.ptr<i32> -> !columns
+  %moved = tt.addptr %all, %offsets : !columns, tensor<8x2xi32>
+  tt.return %moved : !columns
 }
 
 tt.func private @describe(%base: !tt.ptr<i32>) -> !descriptor {
@@ -182,3 +189,35 @@ tt.descriptor_store %d[%before, %zero], %r : !descriptor, tensor<1x4xi32>
 %d = tt.call @describe(%p) : (!tt.ptr<i32>) -> !descriptor
 %r = tt.descriptor_load %d[%one, %one] : !descriptor -> tensor<1x4xi32>
 // FAULT multiple of 16 bytes
+
+// TEST a_tile_whose_columns_are_in_order
+// BUFFER %p : i32 = 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14
+// BUFFER %q : i32 = 9 9 9 9 9 9 9 9 9 9 9 9 9 9 9 9
+// LET %at : 8x2xi32 = 0 8 1 9 2 10 3 11 4 12 5 13 6 14 7 15
+// LET %end : 8x2xi32 = 15
+// LET %other : 8x2xi32 = 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 -1
+%mask = arith.cmpi slt, %at, %end : tensor<8x2xi32>
+%from = tt.call @columns(%p, %at) : (!tt.ptr<i32>, tensor<8x2xi32>) -> !columns
+%to = tt.call @columns(%q, %at) : (!tt.ptr<i32>, tensor<8x2xi32>) -> !columns
+%x = tt.load %from, %mask, %other : !columns
+// EXPECT %x : 8x2xi32 = 0 8 1 9 2 10 3 11 4 12 5 13 6 14 7 -1
+tt.store %to, %x, %mask : !columns
+// AFTER %q = 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 9
+
+// TEST columns_that_leave_the_buffer
+// BUFFER %p : i32 = 0 1 2 3 4 5 6
+// LET %at : 8x2xi32 = 0 8 1 9 2 10 3 11 4 12 5 13 6 14 7 15
+%from = tt.call @columns(%p, %at) : (!tt.ptr<i32>, tensor<8x2xi32>) -> !columns
+%x = tt.load %from : !columns
+// FAULT at offset 32 of
+
+// TEST transposing_in_place_races
+// BUFFER %p : i32 = 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15
+// LET %at : 8x2xi32 = 0 8 1 9 2 10 3 11 4 12 5 13 6 14 7 15
+// LET %rows : 8x2xi32 = 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15
+%from = tt.call @columns(%p, %at) : (!tt.ptr<i32>, tensor<8x2xi32>) -> !columns
+%to = tt.call @columns(%p, %rows) : (!tt.ptr<i32>, tensor<8x2xi32>) -> !columns
+%x = tt.load %to : !columns
+tt.store %from, %x : !columns
+%y = tt.load %to : !columns
+// FAULT another element
