@@ -187,7 +187,8 @@ StageOutcome Reference::judgeWithRaces(const Case &variant, Stage stage,
     options.races.excuses = &races->excuses();
     Fault excused = std::move(*outcome.fault);
     outcome = judgeRun(variant, stage, run, options);
-    outcome.excusedRace = std::move(excused);
+    if (!outcome.fault || outcome.fault->message != excused.message)
+      outcome.excusedRace = std::move(excused);
   }
   if (outcome.kind == Symptom::Race)
     if (std::optional<Fault> cause = races->causeOf(*outcome.fault))

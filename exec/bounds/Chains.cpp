@@ -51,9 +51,10 @@ TRISECT_INLINE Chains read(const FloatColumn &given, size_t count, ChainBuffer &
   return buffer.view();
 }
 
-template <bool IsSingle>
+template <bool IsSingle, bool HasErrors = false>
 TRISECT_INLINE void addEach(Chains a, Chains b, size_t count, const FloatFormat &format,
-                            BoundTable::Editor bounds, SumTable::Editor sums, Marks &isUsual) {
+                            BoundTable::Editor bounds, SumTable::Editor sums, Marks &isUsual,
+                            const FloatRange *errors) {
   const ends::Rounder<IsSingle> round(format);
   const double added = additionWeight(format);
   TRISECT_INDEPENDENT
@@ -64,6 +65,10 @@ TRISECT_INLINE void addEach(Chains a, Chains b, size_t count, const FloatFormat 
     double weight = a.weight[i] + (b.weight[i] + added);
     double grain = ends::min(a.grain[i], b.grain[i]);
     double epsilon = ends::max(ends::max(a.epsilon[i], b.epsilon[i]), round.epsilon);
+    bool isExact = (magnitude == 0) | (magnitude * epsilon < 2 * grain);
+    if constexpr (HasErrors)
+      exact =
+          ends::choose(isExact, exact, {exact.low + errors[i].low, exact.high + errors[i].high});
     sums.column(Low)[i] = exact.low;
     sums.column(High)[i] = exact.high;
     sums.column(Magnitude)[i] = magnitude;
@@ -74,7 +79,6 @@ TRISECT_INLINE void addEach(Chains a, Chains b, size_t count, const FloatFormat 
 
     double reach = exact.largestMagnitude();
     double peak = (magnitude + ends::min(magnitude, reach)) / 2;
-    bool isExact = (magnitude == 0) | (magnitude * epsilon < 2 * grain);
     double slack = isExact ? 0 : peak * weight * (1 + weight);
     Ends nearest = round.nearest(exact);
     double low = ends::min(nearest.low, round.upward(exact.low - slack));
@@ -94,10 +98,14 @@ Chains readChains(const FloatColumn &column, size_t count, ChainBuffer &buffer) 
 }
 
 void addChains(const Chains &a, const Chains &b, size_t count, const FloatFormat &format,
-               BoundTable::Editor bounds, SumTable::Editor sums, Marks &isUsual) {
+               BoundTable::Editor bounds, SumTable::Editor sums, Marks &isUsual,
+               const FloatRange *errors) {
   static const auto addSingles = vectorised<addEach<true>>(),
                     addNarrow = vectorised<addEach<false>>();
-  (format == fp32 ? addSingles : addNarrow)(a, b, count, format, bounds, sums, isUsual);
+  static const auto addWithErrors = vectorised<addEach<true, true>>();
+  assert((!errors || format == fp32) && "only a dot in fp32 has errors");
+  auto add = errors ? addWithErrors : format == fp32 ? addSingles : addNarrow;
+  add(a, b, count, format, bounds, sums, isUsual, errors);
 }
 
 } // namespace trisect::tile

@@ -24,7 +24,9 @@ Chains readChains(const FloatColumn &column, size_t count, ChainBuffer &buffer);
 
 /// Writes each sum of `a` and `b` but for its tag, and the ends of its range in the format. Marks
 /// those that it has got right.
+/// `errors`, if there are any, are added to each sum that is not exact.
 void addChains(const Chains &a, const Chains &b, size_t count, const FloatFormat &format,
-               BoundTable::Editor bounds, SumTable::Editor sums, Marks &isUsual);
+               BoundTable::Editor bounds, SumTable::Editor sums, Marks &isUsual,
+               const FloatRange *errors = nullptr);
 
 } // namespace trisect::tile

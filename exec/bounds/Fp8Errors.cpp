@@ -5,6 +5,11 @@ namespace {
 
 using Floats = std::vector<float>;
 
+/// The columns that are worked on together. The last strip of a row may run on into the next row,
+/// and those results are dropped.
+constexpr size_t stripWidth = 32;
+template <typename T> using Strip = std::array<T, stripWidth>;
+
 /// The power of two at or below a magnitude; 0 for either zero.
 TRISECT_INLINE double powerAt(double size) {
   return std::bit_cast<double>(std::bit_cast<uint64_t>(size) & fp64.infinityBits());
@@ -20,72 +25,79 @@ struct Matrices {
   /// The power of two by which it is aligned, at least and at most.
   Floats leastPowers, mostPowers;
 
-  explicit Matrices(const Factor &factor) {
+  bool arePoints = true;
+
+  explicit Matrices(const Factor &factor)
+      : points(factor.ideals.size() + stripWidth), sizes(points), leastPowers(points),
+        mostPowers(points) {
     for (size_t i = 0; i < factor.ideals.size(); ++i) {
       FloatRange range = factor.at(i).isFinite() ? factor.at(i) : FloatRange::of(0);
       double size = std::abs(range.largestMagnitude());
       double power = size == 0 ? 0 : powerAt(std::max(size, factor.smallestNormal));
-      points.push_back(static_cast<float>(range.isPoint() ? range.low : 0));
-      sizes.push_back(static_cast<float>(size));
-      leastPowers.push_back(static_cast<float>(range.isPoint() ? power : 0));
-      mostPowers.push_back(static_cast<float>(power));
+      points[i] = static_cast<float>(range.isPoint() ? range.low : 0);
+      sizes[i] = static_cast<float>(size);
+      leastPowers[i] = static_cast<float>(range.isPoint() ? power : 0);
+      mostPowers[i] = static_cast<float>(power);
+      arePoints &= range.isPoint();
     }
   }
 };
 
-/// The columns that are worked on together.
-constexpr size_t stripWidth = 64;
-template <typename T> using Strip = std::array<T, stripWidth>;
-
 /// The terms of one step, for a strip of one row of the result.
 struct Step {
-  const Matrices &left, &right;
-  /// Where the terms start in each factor.
-  size_t inLeft, inRight;
-  size_t depth, columns, width;
-
+  size_t depth;
+  /// Zero for those that are not points.
+  std::array<Strip<float>, fp8Depth> terms;
   /// The total of the terms that are points. The others' may be `spread` to either side of that.
-  Strip<float> total{}, spread{};
+  Strip<float> total, spread;
   /// The power of two of the largest term.
-  Strip<float> leastTop{}, mostTop{};
+  Strip<float> leastTop, mostTop;
   /// How many terms are not points.
-  Strip<float> looseCount{};
+  Strip<float> looseCount;
 
-  TRISECT_INLINE void measure() {
-    for (size_t k = 0; k < depth; ++k) {
-      size_t a = inLeft + k, b = inRight + k * columns;
+  /// The terms start at `a` in the left factor, and at `b` in the right.
+  template <bool ArePoints>
+  TRISECT_INLINE void measure(const Matrices &left, size_t a, const Matrices &right, size_t b,
+                              size_t columns) {
+    Strip<float> totals{}, spreads{}, least{}, most{}, counts{};
+    for (size_t k = 0; k < depth; ++k, ++a, b += columns) {
       float point = left.points[a], size = left.sizes[a];
       float leastPower = left.leastPowers[a], mostPower = left.mostPowers[a];
       const float *points = &right.points[b], *sizes = &right.sizes[b];
       const float *leastPowers = &right.leastPowers[b], *mostPowers = &right.mostPowers[b];
-      for (size_t j = 0; j < width; ++j) {
-        float term = point * points[j], loose = size * sizes[j] - std::abs(term);
-        total[j] += term;
+      TRISECT_INDEPENDENT
+      for (size_t j = 0; j < stripWidth; ++j) {
+        float term = terms[k][j] = point * points[j];
+        float largest = ArePoints ? std::abs(term) : size * sizes[j];
+        float loose = largest - std::abs(term);
+        totals[j] += term;
         // The second part is for the roundings of these very totals.
-        spread[j] += loose + size * sizes[j] * 0x1p-18F;
-        looseCount[j] += loose > 0 ? 1 : 0;
-        leastTop[j] = std::max(leastTop[j], leastPower * leastPowers[j]);
-        mostTop[j] = std::max(mostTop[j], mostPower * mostPowers[j]);
+        spreads[j] += ArePoints ? largest * 0x1p-18F : loose + largest * 0x1p-18F;
+        most[j] = std::max(most[j], mostPower * mostPowers[j]);
+        if constexpr (!ArePoints) {
+          counts[j] += loose > 0 ? 1 : 0;
+          least[j] = std::max(least[j], leastPower * leastPowers[j]);
+        }
       }
     }
+    total = totals;
+    spread = spreads;
+    leastTop = ArePoints ? most : least;
+    mostTop = most;
+    looseCount = counts;
   }
 
   /// What cutting changes the total of the points by, if each column has that power of two on top.
   TRISECT_INLINE Strip<float> cutsAt(const Strip<double> &tops) const {
     Strip<float> units, scales, cuts{};
-    for (size_t j = 0; j < width; ++j) {
+    for (size_t j = 0; j < stripWidth; ++j) {
       // Beyond these, every term is kept whole, or is lost whole.
       units[j] = static_cast<float>(std::clamp(tops[j] * fp8Epsilon, 0x1p-60, 0x1p60));
       scales[j] = 1 / units[j];
     }
-    for (size_t k = 0; k < depth; ++k) {
-      float point = left.points[inLeft + k];
-      const float *points = &right.points[inRight + k * columns];
-      for (size_t j = 0; j < width; ++j) {
-        float term = point * points[j];
-        cuts[j] += std::trunc(term * scales[j]) * units[j] - term;
-      }
-    }
+    for (size_t k = 0; k < depth; ++k)
+      for (size_t j = 0; j < stripWidth; ++j)
+        cuts[j] += std::trunc(terms[k][j] * scales[j]) * units[j] - terms[k][j];
     return cuts;
   }
 };
@@ -105,14 +117,18 @@ struct Accumulators {
     if (restarts)
       low = high = {};
     Strip<double> leastTops, mostTops;
-    for (size_t j = 0; j < step.width; ++j) {
+    for (size_t j = 0; j < stripWidth; ++j) {
       double least = std::max(0.0, std::max(low[j], -high[j]));
       leastTops[j] = std::max<double>(step.leastTop[j], powerAt(least));
       mostTops[j] = std::max<double>(step.mostTop[j], powerAt(std::max(-low[j], high[j])));
     }
-    Strip<float> fineCuts = step.cutsAt(leastTops), coarseCuts = step.cutsAt(mostTops);
+    int64_t anyOpen = 0;
+    for (size_t j = 0; j < stripWidth; ++j)
+      anyOpen |= leastTops[j] != mostTops[j];
+    Strip<float> fineCuts = step.cutsAt(leastTops);
+    Strip<float> coarseCuts = anyOpen ? step.cutsAt(mostTops) : fineCuts;
 
-    for (size_t j = 0; j < step.width; ++j) {
+    for (size_t j = 0; j < stripWidth; ++j) {
       double unit = mostTops[j] * fp8Epsilon;
       // If there are more than two units that it may cut to, each term may lose up to the largest.
       bool isKnown = mostTops[j] <= 2 * leastTops[j];
@@ -143,14 +159,13 @@ struct Accumulators {
 TRISECT_INLINE void boundStrip(ProductShape shape, const Matrices &left, const Matrices &right,
                                size_t row, size_t column, std::span<Accumulators> all) {
   for (size_t first = 0; first < shape.depth; first += fp8Depth) {
-    Step step{left,
-              right,
-              row * shape.depth + first,
-              first * shape.columns + column,
-              std::min<size_t>(fp8Depth, shape.depth - first),
-              shape.columns,
-              std::min(stripWidth, shape.columns - column)};
-    step.measure();
+    Step step;
+    step.depth = std::min<size_t>(fp8Depth, shape.depth - first);
+    size_t a = row * shape.depth + first, b = first * shape.columns + column;
+    if (left.arePoints && right.arePoints)
+      step.measure<true>(left, a, right, b, shape.columns);
+    else
+      step.measure<false>(left, a, right, b, shape.columns);
     for (Accumulators &accumulators : all)
       accumulators.take(step, first);
   }

@@ -3,6 +3,7 @@
 #include "exec/semantics/Halves.h"
 
 #include <cstring>
+#include <map>
 
 namespace trisect::tile {
 namespace {
@@ -101,6 +102,21 @@ TRISECT_INLINE uint64_t bitsOfFloat(float x) {
   return x != x ? static_cast<uint32_t>(fp32.nanBits()) : std::bit_cast<uint32_t>(x);
 }
 
+template <typename Number>
+void decodeAny(ScalarType type, const uint64_t *bits, Number *numbers, size_t count) {
+  const FloatFormat format = formatOf(type);
+  if (bitWidth(type) > 8) {
+    std::transform(bits, bits + count, numbers, [&](uint64_t x) { return format.decode(x); });
+    return;
+  }
+  thread_local std::map<ScalarType, std::array<Number, 256>> tables;
+  auto [entry, isNew] = tables.try_emplace(type);
+  std::array<Number, 256> &table = entry->second;
+  for (size_t byte = 0; isNew && byte < table.size(); ++byte)
+    table[byte] = format.decode(byte);
+  std::transform(bits, bits + count, numbers, [&](uint8_t x) { return table[x]; });
+}
+
 } // namespace
 
 Storage storageOf(ScalarType type) {
@@ -119,8 +135,7 @@ void decodeNumbers(ScalarType type, const uint64_t *bits, double *numbers, size_
   default: break;
   }
   if (isFloat(type))
-    std::transform(bits, bits + count, numbers,
-                   [format = formatOf(type)](uint64_t x) { return format.decode(x); });
+    decodeAny(type, bits, numbers, count);
   else
     std::transform(bits, bits + count, numbers,
                    [width = bitWidth(type)](uint64_t x) { return signExtend(x, width); });
@@ -131,9 +146,7 @@ void decodeNumbers(ScalarType type, const uint64_t *bits, float *numbers, size_t
   case ScalarType::F16: return convertAll<halfAsFloat>(bits, numbers, count);
   case ScalarType::BF16: return convertAll<topAsFloat<16>>(bits, numbers, count);
   case ScalarType::F32: return convertAll<topAsFloat<0>>(bits, numbers, count);
-  default:
-    std::transform(bits, bits + count, numbers,
-                   [format = formatOf(type)](uint64_t x) { return format.decode(x); });
+  default: decodeAny(type, bits, numbers, count);
   }
 }
 

@@ -9,6 +9,9 @@ namespace {
 constexpr size_t maxFootprints = 1 << 18;
 constexpr uint32_t maxFootprintBytes = 1 << 30;
 
+/// Beside a run of so many, it costs nothing to run one of them twice.
+constexpr uint64_t manyBlocks = 1 << 15;
+
 } // namespace
 
 BlockWatch::BlockWatch(RaceFinder &finder, Screen &screen, std::unique_ptr<Inspector> inspector)
@@ -106,6 +109,17 @@ BlockWatch &RaceFinder::watch(const MemoryPort &port) {
                               std::make_unique<Inspector>(*this, *worker.ledger));
 }
 
+/// If so, and no access is asynchronous, a history could find no race to report.
+bool RaceFinder::isAllExcused() const {
+  const Excuses *excuses = options.races.excuses;
+  if (!excuses || !known.betweenBlocks.empty())
+    return false;
+  AddressSet open, rest;
+  open.insertDifference(known.withinBlocks, excuses->withinBlocks);
+  rest.insertDifference(open, excuses->anywhere);
+  return rest.empty();
+}
+
 /// Returns whether the run may have touched contested bytes of which it kept no history.
 bool RaceFinder::endRun() {
   // A fault leaves blocks that have not ended.
@@ -125,15 +139,34 @@ bool RaceFinder::endRun() {
   }
   if (options.races.survey)
     options.races.survey->atomicallyWritten.insert(all.atomicallyWritten());
-  return all.conclude(known);
+  return all.conclude(known) && (all.hasOwnerless() || !isAllExcused());
 }
 
 std::optional<Fault> RaceFinder::run(GridProgram &program, Dim3 grid) {
-  WatchedGrid watched(*this, program);
   RunOptions how = options;
   if (options.races.survey)
     how.jobs = 1;
   guesses = !program.communicates() && !options.races.survey;
+  BlockSet whole(grid);
+  const BlockSet &blocks = options.blocks ? *options.blocks : whole;
+  if (guesses && options.order == BlockOrder::Forward && blocks.size() >= manyBlocks) {
+    // If blocks race within themselves, then mostly the first does.
+    BlockSet first(grid, blocks[0]);
+    RunOptions probe = how;
+    probe.blocks = &first;
+    std::optional<Fault> fault = runUntilSettled(program, grid, probe);
+    if (fault && fault->kind == FaultKind::Race)
+      return fault;
+    known = {};
+    memory.reset();
+    program.restart();
+  }
+  return runUntilSettled(program, grid, how);
+}
+
+std::optional<Fault> RaceFinder::runUntilSettled(GridProgram &program, Dim3 grid,
+                                                 const RunOptions &how) {
+  WatchedGrid watched(*this, program);
   for (;;) {
     std::optional<Fault> fault = runGrid(watched, grid, memory, how);
     // Running out of steps takes long enough once.

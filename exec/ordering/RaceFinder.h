@@ -107,6 +107,8 @@ private:
     std::unique_ptr<Ledger> ledger;
   };
 
+  std::optional<Fault> runUntilSettled(GridProgram &program, Dim3 grid, const RunOptions &how);
+  bool isAllExcused() const;
   bool endRun();
 
   Contested known;

@@ -46,6 +46,7 @@ void Screen::addBlock(std::vector<Footprint> &footprints) {
   for (const Footprint &footprint : footprints) {
     written |= footprint.writes ? bufferBit(footprint) : 0;
     weaklyTouched |= footprint.isAtomic ? 0 : bufferBit(footprint);
+    isAnyOwnerless |= footprint.owner == Footprint::nobody;
   }
   everWritten |= written;
   // The block's own threads can meet only in a buffer that is both.
@@ -74,6 +75,7 @@ void Screen::merge(const Screen &other) {
   found.withinBlocks.insert(other.found.withinBlocks);
   found.betweenBlocks.insert(other.found.betweenBlocks);
   found.betweenBlocks.insertIntersection(writes, other.writes);
+  isAnyOwnerless |= other.isAnyOwnerless;
   passedOver |= other.passedOver;
   everWritten |= other.everWritten;
   reads.insert(other.reads);

@@ -43,6 +43,8 @@ public:
   void addBlock(std::vector<Footprint> &footprints);
   void merge(const Screen &other);
   bool guessedWrong() const { return passedOver & everWritten; }
+  /// Whether some footprint has been nobody's, as those of asynchronous copies are.
+  bool hasOwnerless() const { return isAnyOwnerless; }
   /// Adds what is contested. Returns whether any of that is new.
   bool conclude(Contested &contested);
 
@@ -52,7 +54,7 @@ private:
   void add(const Footprint &footprint);
   void addOverlapping(std::span<const Footprint> footprints, uint64_t end);
 
-  bool guesses;
+  bool guesses, isAnyOwnerless = false;
   /// A bit for each buffer.
   uint64_t passedOver = 0, everWritten = 0;
   AddressSet reads, writes, atomicReads, atomicWrites;

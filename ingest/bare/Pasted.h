@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/drivers/PassTrace.h"
-#include "ingest/LogExcerpt.h"
+#include "ingest/logs/LogExcerpt.h"
 
 namespace trisect {
 

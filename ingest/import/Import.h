@@ -1,8 +1,8 @@
 // Launches that a file tells of. Such a file seldom has the data, so trisect makes that up.
 #pragma once
 
-#include "ingest/LineReader.h"
 #include "ingest/capture/Storages.h"
+#include "ingest/logs/LineReader.h"
 
 #include <set>
 

@@ -1,10 +1,10 @@
 // Makes cases out of what reader/launches.py finds in Inductor's text.
 #include "corpus/FxNodes.h"
 #include "corpus/Values.h"
-#include "ingest/LogExcerpt.h"
 #include "ingest/bare/Metadata.h"
 #include "ingest/import/Import.h"
 #include "ingest/import/PythonReader.h"
+#include "ingest/logs/LogExcerpt.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>

@@ -2,10 +2,10 @@
 
 #include "compiler/text/Outline.h"
 #include "corpus/Values.h"
-#include "ingest/LineReader.h"
 #include "ingest/LoadCase.h"
 #include "ingest/bare/Metadata.h"
 #include "ingest/import/PythonReader.h"
+#include "ingest/logs/LineReader.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>

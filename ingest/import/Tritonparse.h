@@ -3,9 +3,9 @@
 // file.
 #pragma once
 
-#include "ingest/LineReader.h"
 #include "ingest/import/Import.h"
 #include "ingest/import/TraceEvent.h"
+#include "ingest/logs/LineReader.h"
 
 namespace trisect {
 

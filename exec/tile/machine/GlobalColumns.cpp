@@ -39,7 +39,7 @@ std::optional<Access> GlobalMemory::byColumns(const Access &access) {
     width *= 2;
   // What follows single elements, or names one, needs them in their own order.
   if (width == 1 || width * leastHeight > count || count % width != 0 || access.transposedWidth ||
-      frame.tracer || frame.run.unwritten || (frame.watch && frame.watch->isPrecise()))
+      frame.tracer || (frame.watch && frame.watch->isPrecise()))
     return std::nullopt;
   // Of several faults, it is the first in that order that is reported.
   DeviceMemory::Location lowest = DeviceMemory::locate(addresses[0]);

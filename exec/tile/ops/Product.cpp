@@ -85,7 +85,7 @@ TRISECT_INLINE Sum sumOf(const ProductBound &product, const Accumulator &to, siz
 
 TRISECT_INLINE void accumulate(const ProductBound &product, const Accumulator &to) {
   const FloatFormat format = formatOf(to.type);
-  bool isUsual = format == fp32 && product.isUsual() && to.fp8Errors.empty();
+  bool isUsual = format == fp32 && product.isUsual();
   size_t size = size_t{to.shape.rows} * to.shape.columns;
   for (size_t first = 0; first < size; first += chunkSize) {
     size_t count = std::min(chunkSize, size - first), start = to.first + first;
@@ -106,8 +106,8 @@ TRISECT_INLINE void accumulate(const ProductBound &product, const Accumulator &t
     if (isUsual) {
       ChainBuffer terms, before;
       product.read(first, count, format.ulp(0), terms);
-      addChains(terms.view(), readChains(added, count, before), count, format, bounds, sums,
-                isDone);
+      addChains(terms.view(), readChains(added, count, before), count, format, bounds, sums, isDone,
+                to.fp8Errors.empty() ? nullptr : &to.fp8Errors[first]);
       std::fill_n(bounds.tags, count, BoundFormat::IsSet);
       std::fill_n(sums.tags, count, SumFormat::IsChain);
     }

@@ -8,9 +8,11 @@ int cuModuleGetFunction(void **function, void *module, const char *name) {
   return *function = (void *)(2 + strlen(name)), 0;
 }
 int cuMemcpyDtoH_v2(void *to, const void *from, size_t size) { return memcpy(to, from, size), 0; }
-int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned ty,
-                   unsigned tz, unsigned shared, void *stream, void **parameters, void **extra) {
-  float *a = *(float **)parameters[0], *b = *(float **)parameters[1], *out = *(float **)parameters[2];
+int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned threads,
+                   unsigned ty, unsigned tz, unsigned shared, void *stream, void **parameters,
+                   void **extra) {
+  float *a = *(float **)parameters[0], *b = *(float **)parameters[1],
+        *out = *(float **)parameters[2];
   for (int i = 0; i < *(int *)parameters[3]; ++i)
     out[i] = i == 3 ? 7 : a[i] + b[i];
   return 0;

@@ -1,4 +1,4 @@
-#include "ingest/LineReader.h"
+#include "ingest/logs/LineReader.h"
 
 #include "support/Limits.h"
 

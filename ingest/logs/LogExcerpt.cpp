@@ -1,4 +1,4 @@
-#include "ingest/LogExcerpt.h"
+#include "ingest/logs/LogExcerpt.h"
 
 #include "support/Limits.h"
 

@@ -6,7 +6,7 @@
 // inside some code after all, that code would fail to parse, rather than mean something else.
 #pragma once
 
-#include "ingest/LineReader.h"
+#include "ingest/logs/LineReader.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
