@@ -7,6 +7,12 @@
 #include <functional>
 
 namespace trisect {
+namespace {
+
+/// One huge page.
+constexpr size_t copiedAtOnce = 2 << 20;
+
+} // namespace
 
 bool ByteSet::empty() const {
   return std::ranges::all_of(pages, [](const auto &page) { return !page; });
@@ -53,11 +59,22 @@ void ByteSet::take(ByteSet &other) {
 }
 
 Array &DeviceMemory::Buffer::edit(bool mayBeSparse) {
-  std::call_once(*copying, [&] {
+  const Bytes &from = initial->bytes;
+  std::call_once(copying->start, [&] {
     copy =
         std::make_shared<Array>(initial->type, initial->shape,
-                                mayBeSparse ? initial->bytes.sparseCopy() : Bytes(initial->bytes));
+                                mayBeSparse ? from.sparseCopy() : Bytes::forOverwrite(from.size()));
+    copying->size = mayBeSparse ? 0 : from.size();
   });
+  // Every thread's first store comes here at once, so they share the work.
+  for (size_t at = 0; (at = copying->taken.fetch_add(copiedAtOnce)) < copying->size;) {
+    size_t size = std::min(copiedAtOnce, copying->size - at);
+    std::copy_n(from.data() + at, size, copy->bytes.data() + at);
+    copying->done += size;
+    copying->done.notify_all();
+  }
+  for (size_t done = 0; (done = copying->done) < copying->size;)
+    copying->done.wait(done);
   return *copy;
 }
 

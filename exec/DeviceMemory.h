@@ -2,6 +2,7 @@
 
 #include "corpus/Case.h"
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -57,6 +58,13 @@ public:
   static constexpr unsigned regionBits = 40;
   static constexpr uint64_t firstAddress = uint64_t{1} << regionBits;
 
+  /// How far a buffer's copy has got, in bytes.
+  struct Copying {
+    std::once_flag start;
+    size_t size;
+    std::atomic<size_t> taken, done;
+  };
+
   struct Buffer {
     std::string name;
     SharedArray initial;
@@ -72,7 +80,7 @@ public:
 
     /// Made at the first write.
     std::shared_ptr<Array> copy;
-    std::unique_ptr<std::once_flag> copying = std::make_unique<std::once_flag>();
+    std::unique_ptr<Copying> copying = std::make_unique<Copying>();
   };
 
   /// Where an address falls. `offset` has wrapped around if the address is before the buffer.
@@ -132,6 +140,7 @@ public:
     if (!view)
       return nullptr;
     view->reads.insert(at.offset, size);
+    view->fetchAhead(at.offset, size);
     return view->bytes + at.offset;
   }
   void prefetch(uint64_t address) {
@@ -153,6 +162,7 @@ public:
     }
     view->writable->reach(at.offset, size);
     view->writes.insert(at.offset, size);
+    view->fetchAhead(at.offset, size);
     wroteWatched |= memory.watchedAddress - address < size;
     return view->writable->data() + at.offset;
   }
@@ -174,6 +184,15 @@ private:
     size_t size;
     ByteSet reads{size}, writes{size};
     Bytes *writable = nullptr;
+
+    /// After a long run, the next block mostly takes the next page, which the processor's own
+    /// guesses don't reach.
+    void fetchAhead(size_t offset, size_t length) const {
+      constexpr size_t page = 4096, line = 64;
+      if (length >= 4 * line && offset + 2 * page <= size)
+        for (size_t at = 0; at < std::min(length, page); at += line)
+          __builtin_prefetch(bytes + offset + page + at, 0, 2);
+    }
   };
 
   View *viewOf(DeviceMemory::Location at, size_t size) {

@@ -126,9 +126,15 @@ def print_gains(
     commands = {f"`{each}`": ["run", "--stage", each, f"--out={scratch}/out"] for each in STAGES}
     commands["`diff`"] = ["diff"]
 
+    def seconds_of(command: list[str]) -> float:
+        shutil.rmtree(scratch / "out", ignore_errors=True)
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
     def gain(arguments: list[str]) -> float:
         turns = [
-            [cost_of([binary, *arguments], scratch).seconds for binary in (earlier, trisect)]
+            [seconds_of([binary, *arguments]) for binary in (earlier, trisect)]
             for _ in range(repeats)
         ]
         before, after = map(min, zip(*turns))

@@ -12,8 +12,15 @@ void AddressSet::turnTo(uint64_t number) {
 
 bool AddressSet::insert(const AddressSet &other) {
   bool grew = false;
-  other.forEachLine(
-      [&](uint64_t line, uint64_t bits) { grew |= insertInLine(line, bits) != bits; });
+  for (const auto &[number, page] : other.pages) {
+    turnTo(number);
+    uint64_t added = 0;
+    for (size_t i = 0; i < page->size(); ++i) {
+      added |= (*page)[i] & ~(*last)[i];
+      (*last)[i] |= (*page)[i];
+    }
+    grew |= added != 0;
+  }
   return grew;
 }
 

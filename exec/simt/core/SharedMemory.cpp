@@ -198,7 +198,7 @@ uint32_t SharedMemory<N>::newFactorReads(uint32_t before, const Record &access) 
 
 template <unsigned N>
 TRISECT_INLINE void SharedMemory<N>::releaseFactorReads(uint32_t list, uint32_t count) {
-  if (list && (factorReads[list].cells -= count) == 0)
+  if (list && count && (factorReads[list].cells -= count) == 0)
     spareFactorReads.push_back(list);
 }
 
@@ -372,23 +372,31 @@ void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets
       list.overFor[warp] = allLanes<N>;
     return list.overFor[warp] == allLanes<N>;
   };
+  // A store of bytes may change any member, for all that the compiler knows.
+  Cell *allCells = cells.data();
+  uint32_t *lists = listOf.data(), furthest = 0, overList = 0, released = 0;
+  std::byte *contents = bytes.data(), *shadow = undefinedBits.data();
+  for (uint32_t lane = 0; lane < N; ++lane)
+    furthest = std::max(furthest, lanes >> lane & 1 ? offsets[lane] + size : 0);
+  touched = std::max(touched, furthest);
   for (unsigned lane : LanesOf{lanes}) {
-    uint32_t offset = offsets[lane], list = listOf[offset / cellBytes];
-    touched = std::max(touched, offset + size);
-    Cell &cell = cells[offset / cellBytes];
+    uint32_t offset = offsets[lane], list = lists[offset / cellBytes];
+    Cell &cell = allCells[offset / cellBytes];
     const std::byte *own = data + lane * size;
+    if (replaces && list != overList && (list == 0 || isListOver(factorReads[list])))
+      releaseFactorReads(std::exchange(overList, list), std::exchange(released, 0));
     // Mostly a barrier has come after all that has touched the cell, which is then forgotten.
-    if (replaces && areOver(cell.writes, overWrite) && areOver(cell.reads, overRead) &&
-        (list == 0 || isListOver(factorReads[list]))) {
-      listOf[offset / cellBytes] = 0;
-      releaseFactorReads(list, 1);
+    if (replaces && list == overList && areOver(cell.writes, overWrite) &&
+        areOver(cell.reads, overRead)) {
+      lists[offset / cellBytes] = 0;
+      ++released;
       cell.reads.clear();
       cell.writes.resize_for_overwrite(1);
       Record &write = cell.writes[0] = access;
       write.lanes = LaneMask<N>{1} << lane;
       write.thread = warp * N + lane;
-      std::memset(&undefinedBits[offset], 0, cellBytes);
-      std::memcpy(&bytes[offset], own, cellBytes);
+      std::memset(shadow + offset, 0, cellBytes);
+      std::memcpy(contents + offset, own, cellBytes);
       continue;
     }
     who.thread = warp * N + lane;
@@ -399,10 +407,11 @@ void SharedMemory<N>::noteWrites(Accessor who, const Lanes<uint32_t, N> &offsets
     if (!isPlain || list != 0 || !replacePart(cell, part, *clock, overWrite, overRead))
       writeCell(who, offset, size, own, nullptr);
     for (uint32_t i = 0; i < size; ++i) {
-      undefinedBits[offset + i] = std::byte{0};
-      bytes[offset + i] = own[i];
+      shadow[offset + i] = std::byte{0};
+      contents[offset + i] = own[i];
     }
   }
+  releaseFactorReads(overList, released);
 }
 
 template <unsigned N>

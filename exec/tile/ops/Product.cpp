@@ -32,7 +32,7 @@ TRISECT_INLINE void readRanges(BoundTable::View bounds, size_t size, double *ide
     TRISECT_INDEPENDENT
     for (size_t i = 0; i < count; ++i) {
       Ends range = column.ends(i);
-      bool isNan = range.low != range.low;
+      bool isNan = std::isnan(range.low);
       to.column(RangeFormat::Low)[i] = isNan ? infinity : range.low;
       to.column(RangeFormat::High)[i] = isNan ? -infinity : range.high;
       to.tags[i] = isNan | column.hasNanTag(i);

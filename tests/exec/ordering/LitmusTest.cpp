@@ -157,7 +157,8 @@ TEST_P(Litmuses, GiveOneAnswerOnBothEnginesInAnyOrder) {
     Case kase = caseOf(GetParam().threads, placement);
     bool races = GetParam().races > static_cast<int>(placement);
     for (const auto &[stage, text] : kase.compiled.stages)
-      for (RunOptions options : {RunOptions{}, {.jobs = 3}, {.order = BlockOrder::Backward}}) {
+      for (const RunOptions &options :
+           {RunOptions{}, {.jobs = 3}, {.order = BlockOrder::Backward}}) {
         SCOPED_TRACE(fmt::format("{} CTAs\n{}", kase.compiled.numCtas, text.text));
         Launch launch(kase);
         std::optional<Fault> fault = runStage(stage, launch, options);
