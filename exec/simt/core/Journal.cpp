@@ -1,5 +1,7 @@
 #include "exec/simt/core/Journal.h"
 
+#include <utility>
+
 namespace trisect::simt {
 namespace {
 
@@ -9,6 +11,14 @@ void copyInto(std::vector<Slot> &slots, std::span<const Reg> regs, const Slot *f
   slots.reserve(regs.size());
   for (Reg reg : regs)
     slots.insert(slots.end(), file + reg.index, file + reg.index + reg.slotCount(warpSize));
+}
+
+template <typename T> T takeOne(std::vector<T> &spares) {
+  if (spares.empty())
+    return {};
+  T spare = std::move(spares.back());
+  spares.pop_back();
+  return spare;
 }
 
 size_t sizeOf(const Step &step) {
@@ -41,27 +51,35 @@ void explainCopy(const Step &step, const Output &output, Origins &origins) {
 
 void StepLog::begin(const Instruction &instruction, unsigned warp, uint64_t lanes,
                     const Slot *file) {
-  Step &step = steps.emplace_back(std::move(spare));
+  Step &step = steps.emplace_back(takeOne(spareSteps));
   step.instruction = &instruction;
   step.warp = warp;
   step.lanes = lanes;
-  step.touches.clear();
   bool moves = instruction.flow == Flow::Moved;
   copyInto(step.sources, instruction.sources().first(moves ? instruction.sourceCount : 0), file,
            warpSize);
 }
 
+void StepLog::note(const Touch &touch) {
+  std::vector<Touch> &touches = steps.back().touches;
+  if (touches.empty()) {
+    touches = takeOne(spareTouches);
+    touches.clear();
+  }
+  touches.push_back(touch);
+}
+
 void StepLog::end(const Slot *file) {
   Step &step = steps.back();
   copyInto(step.results, step.instruction->results(), file, warpSize);
-  // Else every step would come to hold the room that a load once needed.
-  if (step.touches.empty())
-    step.touches.shrink_to_fit();
   for (bytes += sizeOf(step); bytes > maxBytes; steps.pop_front()) {
-    bytes -= sizeOf(steps.front());
-    spare = std::move(steps.front());
-    if (spare.results.capacity() > 2)
-      spare = {};
+    Step &oldest = steps.front();
+    bytes -= sizeOf(oldest);
+    std::vector<Touch> touches = std::exchange(oldest.touches, {});
+    if (!touches.empty() && touches.capacity() <= warpSize)
+      spareTouches.push_back(std::move(touches));
+    if (oldest.results.capacity() <= 2)
+      spareSteps.push_back(std::move(oldest));
     isCut = true;
   }
 }

@@ -91,7 +91,7 @@ public:
 
   void begin(const Instruction &instruction, unsigned warp, uint64_t lanes,
              const Slot *file) override;
-  void note(const Touch &touch) override { steps.back().touches.push_back(touch); }
+  void note(const Touch &touch) override;
   void end(const Slot *file) override;
 
   /// The latest steps that fit in the memory allowed.
@@ -102,8 +102,10 @@ public:
 private:
   unsigned warpSize;
   size_t maxBytes, bytes = 0;
-  /// A step that was dropped, whose storage the next one takes over.
-  Step spare{};
+  /// Steps that were dropped, whose storage the next ones take over.
+  std::vector<Step> spareSteps;
+  /// Kept apart, or every step would come to hold the room that a load once needed.
+  std::vector<std::vector<Touch>> spareTouches;
 };
 
 } // namespace trisect::simt
