@@ -1,5 +1,7 @@
 #include "diff/Budget.h"
 
+#include "support/Limits.h"
+
 namespace trisect {
 namespace {
 
@@ -40,7 +42,12 @@ DiffResult judgeWithin(double seconds, Dim3 grid, const JudgeBlocks &judge) {
     std::string blocks = takesAll ? "" : fmt::format("cover:{}", next);
     auto deadline = std::make_shared<Deadline>(end);
     try {
-      result = judge(blocks, deadline);
+      DiffResult larger = judge(blocks, deadline);
+      if (larger.verdict == Verdict::Unsupported && larger.message == outOfMemory().cause)
+        break;
+      result = std::move(larger);
+    } catch (const std::bad_alloc &) {
+      break;
     } catch (const OutOfTime &) {
       // One stage may have found a fault just as another ran out of time.
       return deadline->holds() ? result : judge(blocks, nullptr);

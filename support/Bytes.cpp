@@ -20,7 +20,7 @@ namespace {
 /// Below this, a plain copy takes only milliseconds.
 constexpr size_t leastSparseBytes = 64 << 20;
 /// Only writable memory counts towards the limit on memory, so a mapping becomes writable in parts.
-constexpr size_t partBytes = 2 << 20;
+constexpr size_t partBytes = 256 << 10;
 
 } // namespace
 

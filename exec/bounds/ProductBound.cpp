@@ -338,13 +338,13 @@ Sum ProductBound::withWhatIsNotFinite(Sum sum, size_t row, size_t column) const 
       FloatRange x = a.at(row * shape.depth + k), y = b.at(k * shape.columns + column);
       const auto &[infinite, other] = line == &ofRow ? std::tie(x, y) : std::tie(y, x);
       // Ranges that have grown without end fill whole tiles, so their terms must be cheap.
-      if (infinite.low < infinite.high) {
+      if (infinite.low < infinite.high && !(other.low == other.high && other.hasInfinity())) {
         if (other.largestMagnitude() != 0)
           return Sum::ofTerm(FloatRange::anything());
         sum.exact.mayBeNan = true;
         continue;
       }
-      if (!other.hasZero() && std::exchange(hasSign[(x.low < 0) != (y.low < 0)], true))
+      if (!x.hasZero() && !y.hasZero() && std::exchange(hasSign[(x.low < 0) != (y.low < 0)], true))
         continue;
       sum.add(Sum::ofTerm(multiply(x, y)), fp64);
       if (!sum.exact.hasNumbers() || sum.magnitude == infinity)

@@ -71,6 +71,17 @@ TEST(Unwritten, ACopyOntoUnwrittenMemoryIsNoOutput) {
   EXPECT_EQ(diffWith({{0, 32}}, allOfY, {copies, copies}).verdict, Verdict::Inconclusive);
 }
 
+TEST(Unwritten, ACopyByColumnsIsNoFaultEither) {
+  std::string interleaves = R"(%eight = arith.constant dense<8> : $I
+    %j = arith.addi %i, %eight : $I
+    %both = tt.join %i, %j : $I -> tensor<8x2xi32>
+    %base = tt.splat %y : !tt.ptr<f32> -> tensor<8x2x!tt.ptr<f32>>
+    %to = tt.addptr %base, %both : tensor<8x2x!tt.ptr<f32>>, tensor<8x2xi32>
+    %twice = tt.join %v, %v : $F -> tensor<8x2xf32>
+    tt.store %to, %twice : tensor<8x2x!tt.ptr<f32>>)";
+  EXPECT_EQ(diffWith(lastTwoOfX, allOfY, {interleaves, interleaves}).verdict, Verdict::Agree);
+}
+
 TEST(Unwritten, ACopyStaysUnwritten) {
   expectUninitialised(diffWith(lastTwoOfX, allOfY, {copies + accumulates}), "part of y");
 }

@@ -68,13 +68,13 @@ bool GlobalMemory::loadColumns(const Access &access, const Tile *other, Tile &re
 }
 
 bool GlobalMemory::storeColumns(const Access &access, const Tile &values) {
-  if (frame.run.onWrite || lastSettled.first == &values)
+  if (frame.run.onWrite || lastSettled.first == &values || !values.undefined.empty())
     return false;
   std::optional<Access> columns = byColumns(access);
   // Of the elements that go to one address, the last lands last.
   if (!columns || overlaps(*columns))
     return false;
-  requireDefined(access, &values);
+  requireDefined(access, nullptr);
   transpose(values, columns->transposedWidth, transposed.values);
   store(*columns, transposed.values);
   return true;

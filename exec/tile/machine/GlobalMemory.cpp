@@ -201,6 +201,10 @@ void GlobalMemory::store(const Access &access, const Tile &given) {
       }
     }
   }
+  // So may one whose address is not fixed, wherever in its range.
+  for (size_t i = 0; i < access.addresses.bounds.size(); ++i)
+    if (access.isActive(i) && access.addresses.isLoose(i))
+      boundStore(access, i, values.element(i, access.type), true);
   for (size_t i = 0; access.mask && i < access.mask->bounds.size(); ++i)
     if (access.isOpen(i) && !access.isActive(i))
       boundStore(access, i, values.element(i, access.type), false);

@@ -221,3 +221,13 @@ tt.store %to, %x, %mask : !columns
 tt.store %from, %x : !columns
 %y = tt.load %to : !columns
 // FAULT another element
+
+// TEST a_store_whose_address_is_not_fixed_may_land_last
+// BUFFER %p : i32 = 9 9 9 9 9
+// LET %powers : 4xf32 = 0 -200 0.9 1.2
+// LET %values : 4xi32 = 5 6 7 8
+%near = math.exp %powers : tensor<4xf32>
+%at = arith.fptosi %near : tensor<4xf32> to tensor<4xi32>
+%to = tt.call @at(%p, %at) : (!tt.ptr<i32>, tensor<4xi32>) -> !pointers
+tt.store %to, %values : !pointers
+// AFTER %p = any any 7 8 9
