@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
-struct gzFile_s;
+struct gzFile_s; // NOLINT(readability-identifier-naming): the name is zlib's
 
 namespace trisect {
 
