@@ -1,35 +1,46 @@
 #include "compiler/text/GenericMlir.h"
 
 #include "compiler/text/Outline.h"
-#include "support/Error.h"
+#include "support/Nesting.h"
 
 namespace trisect::text {
 namespace {
 
 constexpr const char *segmentSizes = "operandSegmentSizes";
 
-using Aliases = std::map<StringRef, StringRef>;
+struct Alias {
+  StringRef definition;
+  bool isBeingExpanded = false;
+};
+using Aliases = std::map<StringRef, Alias>;
 
-std::string expand(StringRef text, const Aliases &aliases) {
+std::string expand(StringRef text, Aliases &aliases, const std::string &file) {
   return editTokens(text, [&](StringRef &rest) -> std::optional<std::string> {
-    auto alias = aliases.find(takeToken(rest));
-    return alias == aliases.end() ? std::nullopt : std::optional(expand(alias->second, aliases));
+    auto found = aliases.find(takeToken(rest));
+    if (found == aliases.end())
+      return std::nullopt;
+    auto &[name, alias] = *found;
+    if (std::exchange(alias.isBeingExpanded, true))
+      throw BadInput({file}, "the alias " + name.str() + " is defined by itself");
+    std::string expanded = expand(alias.definition, aliases, file);
+    alias.isBeingExpanded = false;
+    return expanded;
   });
 }
 
-std::string withoutAliases(StringRef text) {
+std::string withoutAliases(const NamedText &ir) {
   Aliases aliases;
   std::string module;
-  for (StringRef line : llvm::split(text, '\n')) {
+  for (StringRef line : llvm::split(ir.text, '\n')) {
     auto [name, definition] = line.split(" = ");
-    if (definition.starts_with("loc("))
-      definition = definition.drop_front(4).drop_back();
+    if (definition.consume_front("loc("))
+      definition.consume_back(")");
     if (line.starts_with("#"))
-      aliases[name] = definition;
+      aliases[name] = {definition};
     else
       module += line.str() + "\n";
   }
-  return expand(module, aliases);
+  return expand(module, aliases, ir.name);
 }
 
 class Reader {
@@ -42,7 +53,7 @@ public:
       refuse("this is not one module");
     module.epilogue = outermost.attributes;
     for (Op &op : outermost.regions[0][0].operations) {
-      if (op.name != "tt.func" || op.regions.at(0).empty())
+      if (op.name != "tt.func" || op.regions.empty() || op.regions[0].empty())
         refuse("only functions with bodies can be reduced, and this has " + op.name);
       addFunction(op);
       const std::string &name = module.functions.back().name;
@@ -139,7 +150,7 @@ private:
     defineResults(op, names, resultTypes(results));
     passArguments(op);
     if (op.name == "tt.call")
-      op.callee = entryOf(op.text, "callee").drop_front().trim('"');
+      op.callee = entryOf(op.text, "callee").ltrim('@').trim('"');
     return op;
   }
 
@@ -147,19 +158,26 @@ private:
     for (StringRef group : splitList(names)) {
       size_t count = 1;
       group.split(':').second.getAsInteger(10, count);
+      if (count > types.size() - op.results.size())
+        refuse("the op " + op.name + " has more results than types");
       for (size_t index = 0; index < count; ++index)
-        op.results.push_back(define(group.split(':').first, index, types.at(op.results.size())));
+        op.results.push_back(define(group.split(':').first, index, types[op.results.size()]));
     }
   }
 
   void passArguments(Op &op) const {
     if (op.name == "cf.br") {
-      op.successors.at(0).arguments = std::exchange(op.operands, {});
+      if (op.successors.size() != 1)
+        refuse("a cf.br must have one successor");
+      op.successors[0].arguments = std::exchange(op.operands, {});
     } else if (op.name == "cf.cond_br") {
-      auto first = op.operands.begin() + 1;
-      auto second = first + numbersIn(entryOf(op.text, segmentSizes).split(':').second).at(1);
-      op.successors.at(0).arguments = {first, second};
-      op.successors.at(1).arguments = {second, op.operands.end()};
+      std::vector<int64_t> sizes = numbersIn(entryOf(op.text, segmentSizes).split(':').second);
+      if (op.successors.size() != 2 || sizes.size() != 3 || sizes[1] < 0 ||
+          sizes[1] >= std::ssize(op.operands))
+        refuse("a cf.cond_br must have two successors, and say which operands are for each");
+      auto first = op.operands.begin() + 1, second = first + sizes[1];
+      op.successors[0].arguments = {first, second};
+      op.successors[1].arguments = {second, op.operands.end()};
       op.operands.resize(1);
     } else if (!op.successors.empty()) {
       refuse("the op " + op.name + " can't be reduced");
@@ -177,7 +195,7 @@ private:
     StringRef list = entryOf(op.text, "arg_attrs");
     for (auto [parameter, attributes] :
          llvm::zip(function.parameters(), splitList(takeGroup(list))))
-      module.values[parameter].attributes = attributes.drop_front().drop_back();
+      module.values[parameter].attributes = takeGroup(attributes);
   }
 
   StringRef rest;
@@ -275,7 +293,8 @@ private:
 } // namespace
 
 Module readGenericMlir(const NamedText &ir, const std::string &kernel) {
-  std::string text = withoutAliases(ir.text);
+  checkNesting(ir.text, ir.name, Grammar::Mlir);
+  std::string text = withoutAliases(ir);
   return Reader(text, ir.name).read(kernel);
 }
 

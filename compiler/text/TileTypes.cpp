@@ -13,11 +13,12 @@ TileType TileType::parse(StringRef text) {
     return {{}, text.str()};
   TileType type;
   std::vector<StringRef> parts = splitList(takeGroup(text));
-  StringRef element = parts.at(0);
+  parts.resize(2);
+  StringRef element = parts[0];
   for (uint64_t dim = 0; !element.consumeInteger(10, dim); element.consume_front("x"))
     type.shape.push_back(dim);
   type.element = element;
-  type.layout = parts.size() > 1 ? parts[1] : "";
+  type.layout = parts[1];
   return type;
 }
 

@@ -1,6 +1,7 @@
 #include "ingest/lit/Buffers.h"
 
 #include "compiler/text/Outline.h"
+#include "support/Limits.h"
 
 namespace trisect::lit {
 namespace {
@@ -11,7 +12,7 @@ using Bases = std::vector<std::vector<int64_t>>;
 
 /// Steps of `first`, twice that, and so on below `end`, along one axis.
 void addSteps(Bases &bases, size_t axis, int64_t first, int64_t end) {
-  for (int64_t step = first; step < end; step *= 2)
+  for (int64_t step = first; step > 0 && step < end; step *= 2)
     bases.emplace_back(2, 0)[axis] = step;
 }
 
@@ -62,7 +63,8 @@ std::optional<BufferType> BufferType::parse(StringRef type) {
 }
 
 std::optional<TileType> BufferType::contents(const OpBuilder &at, unsigned ctas) const {
-  if (!scalarTypeOf(tile.element) || tile.element == "i64" || !llvm::isPowerOf2_64(tile.size()))
+  if (!scalarTypeOf(tile.element) || tile.element == "i64" || !llvm::isPowerOf2_64(tile.size()) ||
+      (!tile.shape.empty() && !parseBlockShape(listOf(tile.shape), ',')))
     return std::nullopt;
   if (isShared)
     return plainTile(at, tile.shape, tile.element);

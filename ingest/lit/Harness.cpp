@@ -79,10 +79,10 @@ private:
     std::map<Value, std::string> bounds;
     std::vector<const Op *> definitions = findDefinitions(module);
     forEachOp(module, [&](const Op &op) {
-      if (op.name != "scf.for")
+      if (op.name != "scf.for" || op.operands.size() < 3)
         return;
       // As an offset, a multiple of 16 suits any descriptor.
-      const Op *given = definitions[op.operands.at(2)];
+      const Op *given = definitions[op.operands[2]];
       unsigned step = given ? findIntegerAttribute(given->text, "value").value_or(1) : 16;
       for (auto [operand, value] : llvm::zip(op.operands, std::array{0U, 5 * step, step}))
         if (module.values[operand].attributes.empty())
@@ -129,7 +129,7 @@ private:
   Value offsetsOf(const OpBuilder &to, const TileType &tile) const {
     TileType whole = tile.of("i32");
     std::optional<Value> sum;
-    int64_t stride = 1;
+    uint64_t stride = 1;
     for (size_t axis = tile.shape.size(); axis-- > 0; stride *= tile.shape[axis]) {
       // The types on the way from the whole down to this axis, and the dim that each step drops.
       std::vector<std::pair<TileType, size_t>> steps;
@@ -227,8 +227,9 @@ private:
              {load(tile), to.add("arith.constant", type, {}, "value = 16 : i32")});
     } else if (scalarTypeOf(tile.element)) {
       load(tile);
-    } else if (pointee.consume_front("!tt.ptr<") && scalarTypeOf(pointee.drop_back())) {
-      Value base = addBuffer(pointee.drop_back().str());
+    } else if (pointee.consume_front("!tt.ptr<") && pointee.consume_back(">") &&
+               scalarTypeOf(pointee)) {
+      Value base = addBuffer(pointee.str());
       if (tile.shape.empty())
         to.add("tt.addptr", type, {base, to.add("arith.constant", "i32", {}, "value = 0 : i32")});
       else

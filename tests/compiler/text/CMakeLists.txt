@@ -1,1 +1,1 @@
-trisect_test(text LanguageTest.cpp OutlineTest.cpp TextTest.cpp LINKS trisect_text)
+trisect_test(text GenericMlirTest.cpp LanguageTest.cpp OutlineTest.cpp TextTest.cpp LINKS trisect_text)
