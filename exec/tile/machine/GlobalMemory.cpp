@@ -117,8 +117,12 @@ void GlobalMemory::requireDefined(const Access &access, const Tile *values) cons
   for (size_t i = 0; i < access.addresses.undefined.size(); ++i)
     if (access.isActive(i))
       frame.requireDefined(access.addresses.undefined[i], "used as an address");
+  // A store that lacks its load's mask has both faults. Being out of bounds is the one to report.
+  auto isInside = [&](size_t i) {
+    return port.memory.holds(DeviceMemory::locate(access.addresses.bits[i]), byteSize(access.type));
+  };
   for (size_t i = 0; values && i < values->undefined.size(); ++i)
-    if (access.isActive(i))
+    if (values->undefined[i] && access.isActive(i) && isInside(i))
       frame.requireDefined(values->undefined[i], "stored to global memory");
 }
 

@@ -48,6 +48,15 @@ tt.store %all, %offsets, %mask : !pointers
 tt.store %all, %offsets : !pointers
 // FAULT out of bounds: writes 4 bytes at offset 12
 
+// TEST a_store_that_lacks_its_loads_mask_is_out_of_bounds
+// BUFFER %p : i32 = 1 2 3
+// LET %offsets : 4xi32 = 0 1 2 3
+// LET %inside : 4xi1 = 1 1 1 0
+%all = tt.call @at(%p, %offsets) : (!tt.ptr<i32>, tensor<4xi32>) -> !pointers
+%loaded = tt.load %all, %inside : !pointers
+tt.store %all, %loaded : !pointers
+// FAULT out of bounds: writes 4 bytes at offset 12
+
 // TEST atomics 2
 // BUFFER %sums : i32 = 0 100
 // BUFFER %peaks : i32 = 5 5
