@@ -38,12 +38,19 @@ def tally(results: list[Result]) -> str:
     if not results:
         return "No case was judged."
     each = ", ".join(f"{count} {name}" for name, count in counts(results).items())
-    return f"{len(results)} case{'s' * (len(results) > 1)}: {each}."
+    sentence = f"{len(results)} case{'s' * (len(results) > 1)}: {each}."
+    if partial := sum(1 for result in results if result.get("blocks")):
+        sentence += f" In {partial}, only some of the blocks were checked."
+    return sentence
 
 
 def notable(results: list[Result]) -> list[Result]:
     """Both sides of an upgrade may be `identical` and wrong, which a warning says."""
-    chosen = (each for each in results if outcome(each) not in QUIET or each.get("warnings"))
+    chosen = (
+        each
+        for each in results
+        if outcome(each) not in QUIET or each.get("warnings") or each.get("blocks")
+    )
     return sorted(chosen, key=rank)
 
 
@@ -58,6 +65,8 @@ def detail(result: Result) -> str:
     sentences = [result.get("doubt") or result.get("message")]
     for each in result.get("changed") or ():
         sentences.append(f"{each['buffer']}: {each['count']} of {each['size']} elements changed")
+    if blocks := result.get("blocks"):
+        sentences.append(f"only {blocks['checked']} of the {blocks['total']} blocks were checked")
     sentences += [warning["message"] for warning in result.get("warnings") or ()]
     return "; ".join(filter(None, sentences))
 

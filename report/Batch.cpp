@@ -36,6 +36,12 @@ int rankOf(const BatchEntry &entry) {
 
 std::string firstLine(llvm::StringRef text) { return text.split('\n').first.str(); }
 
+/// An error in a file names that file, but one in a flag doesn't say which case it is about.
+std::string describeError(const BatchEntry &entry) {
+  std::string line = firstLine(entry.message);
+  return llvm::StringRef(line).contains(entry.name) ? line : entry.name + ": " + line;
+}
+
 std::string settingsTable(const Group &group, const std::vector<BatchEntry> &all) {
   auto row = [&](const auto &cellOf) {
     std::string line = "  ";
@@ -58,7 +64,7 @@ std::string caseList(const Group &group) {
   bool areErrors = !group[0]->verdict;
   for (const BatchEntry *entry :
        llvm::ArrayRef(group).take_front(areErrors ? group.size() : casesListed))
-    text += fmt::format("    {}\n", areErrors               ? firstLine(entry->message)
+    text += fmt::format("    {}\n", areErrors               ? describeError(*entry)
                                     : entry->launch.empty() ? entry->name
                                                             : entry->name + "   " + entry->launch);
   if (!areErrors && group.size() > casesListed)
@@ -77,7 +83,7 @@ std::map<std::string, size_t> countVerdicts(const std::vector<BatchEntry> &entri
 template <typename Entry> auto storedFields(Entry &entry) {
   return std::tie(entry.name, entry.signature, entry.summary, entry.message, entry.text, entry.json,
                   entry.seconds, entry.unused, entry.fails, entry.launch, entry.lastStage,
-                  entry.severity, entry.headline, entry.id);
+                  entry.severity, entry.headline, entry.id, entry.partOfGrid);
 }
 
 } // namespace
@@ -142,6 +148,7 @@ BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run) {
     if (entry.fails && result.stage)
       entry.id = findingId(result.verdict, *result.stage, result.signature);
     entry.launch = launchOf(result.kase);
+    entry.partOfGrid = result.blocks ? result.blocks->describe() : "";
     for (const Warning &warning : result.warnings)
       if (warning.kind == "gpu-unchecked")
         entry.unused.push_back(warning.message);
@@ -157,6 +164,12 @@ BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run) {
   }
   entry.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return entry;
+}
+
+std::string describePartialGrids(const std::vector<BatchEntry> &entries) {
+  size_t count = entries.size() - std::ranges::count(entries, "", &BatchEntry::partOfGrid);
+  return count ? fmt::format("In {}, only some of the blocks were checked.", counted(count, "case"))
+               : "";
 }
 
 void applyTriage(std::vector<BatchEntry> &entries, const Triage &triage) {
@@ -282,6 +295,8 @@ std::string junitReport(const std::string &suite, const std::vector<BatchEntry> 
         fmt::format("{}: {}", entry.headline.empty() ? entry.summary : entry.headline,
                     firstLine(entry.message));
     std::vector<std::string> remarks = entry.unused;
+    if (!entry.partOfGrid.empty())
+      remarks.push_back(fmt::format("Only {} were checked.", entry.partOfGrid));
     if (entry.change == ChangeClass::Bits || entry.change == ChangeClass::Fixed)
       remarks.insert(remarks.begin(), entry.summary + "\n" + entry.message);
     bool isOfChange =

@@ -28,6 +28,8 @@ struct BatchEntry {
   bool fails = false;
   /// Where it stood in its program, and its autotuning config. Empty if that is not known.
   std::string launch;
+  /// "2 of the 40 blocks". Empty if the whole grid was checked.
+  std::string partOfGrid;
   /// A finding's name in a triage file.
   std::string id;
   /// From the triage file: the signature that it is grouped under, if not its own, and the remarks.
@@ -50,6 +52,9 @@ std::optional<BatchEntry> readEntry(const nlohmann::ordered_json &stored);
 
 /// Times `run`, and keeps what it returns, or the error that it throws.
 BatchEntry makeEntry(std::string name, const std::function<DiffResult()> &run);
+
+/// A sentence, if some case was checked in only a part of its grid.
+std::string describePartialGrids(const std::vector<BatchEntry> &entries);
 
 /// Gives each finding its cause and remarks. One that is muted no longer fails.
 void applyTriage(std::vector<BatchEntry> &entries, const Triage &triage);

@@ -343,14 +343,10 @@ private:
   }
 
   std::string noteOnBlocks(const std::vector<BatchEntry> &entries) const {
-    auto isPartial = [](const BatchEntry &entry) {
-      return !nlohmann::json::parse(entry.json)["blocks"].is_null();
-    };
-    if (size_t count = time ? std::ranges::count_if(entries, isPartial) : 0)
-      return fmt::format("In {}, only some of the blocks fitted in --time {}.\n",
-                         counted(count, "case"), *time);
-    return input.blocks ? fmt::format("Each was checked only in --blocks {}.\n", *input.blocks)
-                        : "";
+    if (input.blocks)
+      return fmt::format("Each was checked only in --blocks {}.\n", *input.blocks);
+    std::string sentence = describePartialGrids(entries);
+    return sentence.empty() ? "" : sentence + "\n";
   }
 
   void suggestOne(const std::string &path) const {

@@ -228,7 +228,7 @@ std::string changesAsHtml(const std::string &title, const std::vector<BatchEntry
   bool areAllJudged =
       entries.end() == std::ranges::find(entries, ChangeClass::Unjudged, &BatchEntry::change);
   Html details = shareBar(shares);
-  details += paragraphs({describeCoverage(entries)});
+  details += paragraphs({describeCoverage(entries), describePartialGrids(entries)});
   Html body = failing ? banner(Tone::Bad, fmt::format("{} failing", failing), details)
               : areAllJudged
                   ? banner(Tone::Good, "Nothing is broken or less accurate", details)
@@ -250,12 +250,16 @@ std::string htmlReport(const std::string &title, const std::vector<BatchEntry> &
     cards += groupCard(group);
   }
   Tone tone = shares.empty() ? Tone::Unsure : shares[0].tone;
+  size_t faulty = std::ranges::count(entries, Verdict::Undefined, &BatchEntry::verdict);
+  Html details = shareBar(shares);
+  details += paragraphs({describePartialGrids(entries)});
   Html body = banner(
       tone,
       failing ? fmt::format("{} failing, under {}", failing, counted(signatures, "signature"))
       : tone == Tone::Good ? "Every case agrees"
+      : faulty             ? fmt::format("The kernel is at fault in {}", counted(faulty, "case"))
                            : "Nothing fails, but not all could be judged",
-      shareBar(shares));
+      details);
   body += section("Variants", variantTable(entries));
   return page(title, counted(entries.size(), "case"), body += section("By signature", cards));
 }

@@ -180,6 +180,13 @@ def test_an_upgrade_fails_only_for_what_it_breaks(job, trisect):
     assert "convert-triton-gpu-to-llvm" in ran.summary
 
 
+def test_the_summary_says_that_blocks_were_left_out(job):
+    ran = job(cases=job.folder_of("center-rows"), diff_flags="--blocks 0 --llc llc-19")
+    assert (ran.status, ran.result) == (0, "passed")
+    assert "In 1, only some of the blocks were checked." in ran.summary
+    assert re.search(r"only 1 of the \d+ blocks were checked", ran.summary)
+
+
 def test_an_unjudged_case_fails_unless_it_is_allowed(job, trisect):
     trisect.write("project/one.ttir", (CASES / "tile-product/kernel.ttir").read_text())
     ran = job(cases="one.ttir", working_directory="project")

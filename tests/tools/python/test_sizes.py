@@ -73,6 +73,20 @@ def test_all_blocks_are_judged_if_they_fit_the_time(trisect):
     ends(trisect("diff", "case", "--time", "soon"), 2, "--time")
 
 
+@pytest.mark.parametrize("flags", ["--blocks 0,1", "--time 0"])
+def test_each_report_says_that_blocks_were_left_out(trisect, flags):
+    copying_case(trisect, 4000, COPY)
+    ran = trisect("diff", ".", *flags.split(), "--junit", "r.xml", "--html", "r.html")
+    ends(ran, 0, "checked")
+    assert "Only 2 of the 4000 blocks were checked." in (trisect.folder / "r.xml").read_text()
+    assert "In 1 case, only some of the blocks" in (trisect.folder / "r.html").read_text()
+
+
+def test_a_block_that_one_case_lacks_is_an_error_that_names_it(trisect):
+    copying_case(trisect, 4, COPY)
+    ends(trisect("diff", ".", "--blocks", "6"), 2, "case: --blocks")
+
+
 def noise(lines):
     return "I0101 00:00:00.000 train.py:42] step 7 loss = 0.0001  5%|#  | {'lr': 0.001}\n" * lines
 
