@@ -206,7 +206,7 @@ private:
                           (firstFailing - 1)->name, firstFailing->name);
     auto fixed = std::ranges::find(lastFailing.base(), rows.end(), Fate::Passes, &SurveyRow::fate);
     if (fixed != rows.end() && rows.back().isNewest && rows.back().fate == Fate::Passes)
-      text += fmt::format(" **It is fixed since {}, so post this only to ask for a backport.**",
+      text += fmt::format(" **It is fixed in {}, so post this only to ask for a backport.**",
                           fixed->name);
     else if (fixed != rows.end())
       text += fmt::format(" **{} gets it right, so it may already be fixed.**", fixed->name);
@@ -331,9 +331,9 @@ private:
     text += "| release | result |\n| --- | --- |\n";
     for (const SurveyRow &row : survey.rows)
       text += fmt::format("| {}{} | {} |\n", row.name, row.isNewest ? ", the newest" : "",
-                          row.fate == Fate::Fails ? "**fails**"
+                          row.fate == Fate::Fails ? "**fails**" + row.detail
                           : row.fate == Fate::Passes
-                              ? "right"
+                              ? "right" + row.detail
                               : replaceAll(replaceAll(row.detail, "|", "\\|"), "<", "&lt;"));
     return text + "\n" + (survey.gap.empty() ? "" : survey.gap + "\n\n");
   }

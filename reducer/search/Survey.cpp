@@ -12,6 +12,8 @@ namespace {
 using llvm::StringRef;
 using Fate = SurveyRow::Fate;
 
+constexpr const char *notAccepted = "doesn't accept it";
+
 /// The last patch of each of the latest few that are installed.
 std::vector<std::string> usualReleases() {
   constexpr size_t most = 8;
@@ -51,7 +53,7 @@ SurveyRow judgeWith(const ToolchainOptions &tools, const Case &kase, const DiffR
   else if (isFinding(other.verdict))
     row.detail = "fails in another way: " + summaryOf(other);
   else
-    row.detail = other.compileFailure ? "doesn't accept it" : "can't be judged";
+    row.detail = other.compileFailure ? notAccepted : "can't be judged";
   return row;
 }
 
@@ -93,8 +95,17 @@ Survey surveyReleases(const ReduceResult &result, Toolchain &toolchain,
   parallelFor(others.size(), onGpu ? 1 : options.jobs, [&](size_t index, unsigned) {
     ToolchainOptions named{.limits = toolchain.options().limits, .announce = options.announce};
     (isLlcs ? named.llc : named.triton) = others[index].second;
-    survey.rows[index] = judgeWith(named, kase, finding, onGpu);
-    survey.rows[index].name = others[index].first;
+    SurveyRow row = judgeWith(named, kase, finding, onGpu);
+    // An example may lean on what only a later front end allows.
+    if (row.detail == notAccepted && kase.python && !finding.kase.python) {
+      if (SurveyRow ofIr = judgeWith(named, finding.kase, finding, onGpu);
+          ofIr.fate != Fate::Other) {
+        row = std::move(ofIr);
+        row.detail = ", on the IR; it doesn't accept the example";
+      }
+    }
+    row.name = others[index].first;
+    survey.rows[index] = std::move(row);
   });
   survey.rows.push_back({.name = own, .fate = Fate::Fails});
   std::ranges::sort(survey.rows, [](const SurveyRow &a, const SurveyRow &b) {

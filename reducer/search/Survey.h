@@ -11,7 +11,7 @@ struct SurveyRow {
   /// "Triton 3.6.0", or "llc 19.1.7".
   std::string name;
   Fate fate = Fate::Other;
-  /// For `Other`: what it does instead.
+  /// For `Other`, what it does instead. For the rest, any words that follow "fails" or "right".
   std::string detail;
   bool isNewest = false;
   /// Null for the tools under test, and for those that could not be had.

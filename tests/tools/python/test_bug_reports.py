@@ -54,7 +54,9 @@ def test_a_miscompile_gets_an_example_a_test_and_a_table(trisect):
     python = trisect.python("3.6.0")
     ends(trisect("capture", "--out", "c", "--", python, ROOT / "docs/lookahead.py"), 0)
     (case,) = (trisect.folder / "c").glob("keep_visible-*")
-    result, report = reduce(trisect, case, "3.6.0", "--triton", "3.6.0", releases=NEWEST)
+    releases = f"3.4.0,{NEWEST}"
+    result, report = reduce(trisect, case, "3.6.0", "--triton", "3.6.0", releases=releases)
+    assert "It is a regression: Triton 3.4.0 gets it right" in report
     assert result["python"]["after"] <= result["python"]["before"]
     assert report.startswith("# `convert-triton-gpu-to-llvm` miscompiles `arith.select`: ")
     for part in ("### Describe the bug", "### Environment details", "| Triton 3.6.0 | **fails** |"):
