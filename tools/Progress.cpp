@@ -10,6 +10,7 @@ namespace {
 
 constexpr int barWidth = 30;
 constexpr std::chrono::seconds timeBetweenLines(10);
+constexpr std::chrono::seconds timeBeforeBar(2);
 constexpr std::chrono::milliseconds timeBetweenBars(250);
 constexpr const char *wipeLine = "\r\x1b[K";
 
@@ -44,15 +45,20 @@ void StageBar::show(Stage stage, uint64_t started, uint64_t blocks) {
   if (now < next.load(std::memory_order_relaxed))
     return;
   std::lock_guard lock(mutex);
-  next = now + timeBetweenBars;
-  if (bar)
+  if (!start) {
+    start = now;
+    bar.emplace(Progress::WithoutTerminal::Lines);
+  }
+  next = std::max(now + timeBetweenBars, *start + timeBeforeBar);
+  if (bar && now >= *start + timeBeforeBar)
     bar->show(static_cast<double>(started) / static_cast<double>(blocks),
               fmt::format("{}: block {} of {}, after {} s", nameOf(stage), started + 1, blocks,
-                          std::chrono::floor<std::chrono::seconds>(now - start).count()));
+                          std::chrono::floor<std::chrono::seconds>(now - *start).count()));
 }
 
 void StageBar::end() {
   std::lock_guard lock(mutex);
+  start = Clock::now();
   bar.reset();
 }
 

@@ -41,9 +41,10 @@ private:
   using Clock = std::chrono::steady_clock;
 
   std::mutex mutex;
-  std::optional<Progress> bar{Progress::WithoutTerminal::Lines};
-  Clock::time_point start = Clock::now();
-  std::atomic<Clock::time_point> next = start + std::chrono::seconds(2);
+  /// Both begin with the first block, so that the time to install and compile doesn't count.
+  std::optional<Progress> bar;
+  std::optional<Clock::time_point> start;
+  std::atomic<Clock::time_point> next;
 };
 
 } // namespace trisect
