@@ -79,7 +79,7 @@ TEST_F(Batch, CasesAreGroupedBySignature) {
   std::string text = textReport({agrees, skipped, diverges, bad, diverges});
   EXPECT_THAT(text, testing::StartsWith(
                         "2 × diverges at ttir (value)\n  v1:diverges:ttir::value arith.negf\n"));
-  EXPECT_THAT(text, HasSubstr("1 × bad input\n    k.ttir:"));
+  EXPECT_THAT(text, HasSubstr("1 × bad input\n    bad: k.ttir:"));
   EXPECT_THAT(text, testing::EndsWith("5 cases: 1 agree, 2 diverges, 1 error, 1 unsupported\n"));
 }
 

@@ -9,6 +9,9 @@ add_dependencies(tools_test trisect mock_cuda)
 
 add_library(mishap MODULE Mishap.cpp)
 target_link_libraries(mishap PRIVATE ${CMAKE_DL_LIBS})
+# It is also preloaded into llc and Python, which have no sanitizer's runtime.
+target_compile_options(mishap PRIVATE -fno-sanitize=all)
+target_link_options(mishap PRIVATE -fno-sanitize=all)
 
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 find_program(PYTEST NAMES pytest-3 pytest)

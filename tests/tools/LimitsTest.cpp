@@ -158,11 +158,17 @@ TEST_F(Limits, WhatParsersWouldAllocateOrRecurseFor) {
               ends(125, "the attribute affine_map"));
 }
 
-TEST_F(Limits, IrThatWouldCrashOrHangItsReader) {
+TEST_F(Limits, IrThatCrashesItsReader) {
+#if LLVM_THREAD_SANITIZER_BUILD
+  GTEST_SKIP() << "LLVM jumps out of the signal's handler, and TSan doesn't see it leave";
+#endif
   // MLIR 22's own parser crashes on an array of `index`.
   EXPECT_THAT(
       diff(Stage::Ttir, tile(R"(%x = "arith.constant"() <{value = array<index: 1>}> : () -> i32)")),
       ends(2, "kernel.ttir: MLIR can't read it, and crashes"));
+}
+
+TEST_F(Limits, IrThatWouldCrashOrHangItsReader) {
   EXPECT_THAT(diff(Stage::Llir, llir("%x = alloca <vscale x 4 x i32>")),
               ends(125, "a scalable vector"));
   EXPECT_THAT(diff(Stage::Llir, llir("%x = load volatile {}, ptr %p")), ends(125, "the type {}"));
