@@ -45,20 +45,23 @@ void StageBar::show(Stage stage, uint64_t started, uint64_t blocks) {
   if (now < next.load(std::memory_order_relaxed))
     return;
   std::lock_guard lock(mutex);
-  if (!start) {
+  if (now < next.load())
+    return;
+  if (!bar) {
     start = now;
+    next = now + timeBeforeBar;
     bar.emplace(Progress::WithoutTerminal::Lines);
+    return;
   }
-  next = std::max(now + timeBetweenBars, *start + timeBeforeBar);
-  if (bar && now >= *start + timeBeforeBar)
-    bar->show(static_cast<double>(started) / static_cast<double>(blocks),
-              fmt::format("{}: block {} of {}, after {} s", nameOf(stage), started + 1, blocks,
-                          std::chrono::floor<std::chrono::seconds>(now - *start).count()));
+  next = now + timeBetweenBars;
+  bar->show(static_cast<double>(started) / static_cast<double>(blocks),
+            fmt::format("{}: block {} of {}, after {} s", nameOf(stage), started + 1, blocks,
+                        std::chrono::floor<std::chrono::seconds>(now - start).count()));
 }
 
 void StageBar::end() {
   std::lock_guard lock(mutex);
-  start = Clock::now();
+  next = Clock::time_point::max();
   bar.reset();
 }
 

@@ -43,7 +43,7 @@ private:
   std::mutex mutex;
   /// Both begin with the first block, so that the time to install and compile doesn't count.
   std::optional<Progress> bar;
-  std::optional<Clock::time_point> start;
+  Clock::time_point start;
   std::atomic<Clock::time_point> next;
 };
 
