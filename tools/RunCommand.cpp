@@ -44,7 +44,7 @@ public:
     if (compiled.failure && !compiled.compiled.stages.contains(*stage))
       return report(*compiled.failure);
     Case kase = compiled.appliedTo(loaded.kase);
-    return stage == Stage::Gpu ? runOnDevice(kase, toolchain) : runOnCpu(kase, *stage);
+    return stage == Stage::Gpu ? runOnDevice(kase, toolchain) : runOnCpu(kase, *stage, loaded);
   }
 
 private:
@@ -55,7 +55,7 @@ private:
     return std::max(kase.targetModel().tensorCores, Chip::Hopper);
   }
 
-  int runOnCpu(const Case &kase, Stage stage) const {
+  int runOnCpu(const Case &kase, Stage stage, const LoadedCase &loaded) const {
     Launch launch(kase);
     BlockSet blocks = input.blocks ? BlockSet(kase.grid, *input.blocks) : BlockSet(kase.grid);
     if (!blocks.isWholeGrid())
@@ -66,6 +66,8 @@ private:
     options.onProgress = [&](auto... now) { progress.show(stage, now...); };
     std::optional<Fault> fault = runStage(stage, launch, options);
     progress.end();
+    if (loaded.isAtBufferLimit(fault))
+      return stop(*loaded.pastBufferLimit, exitNotJudged);
     if (fault) {
       Place place{textOf(kase, stage).name, fault->culprit.site.line};
       return stop(fmt::format("{}: {}", place.text(), describe(*fault)),

@@ -178,9 +178,10 @@ std::optional<Excerpt> pythonExcerpt(const Case &kase, const Place &place) {
 
 Origin originOfFault(const Case &kase, const Fault &fault, const NamedText &ir) {
   const Site &site = fault.culprit.site;
+  bool hasElement = fault.address && fault.kind != FaultKind::Memory;
   Origin origin{.block = fault.block,
                 .thread = fault.culprit.thread,
-                .element = fault.address ? Launch(kase).memory.elementAt(*fault.address) : "",
+                .element = hasElement ? Launch(kase).memory.elementAt(*fault.address) : "",
                 .isFault = true,
                 .op = site.op,
                 .python = pythonExcerpt(kase, site.source),

@@ -143,9 +143,28 @@ DiffResult judge(const LoadedCase &loaded, Toolchain &toolchain, const DiffOptio
   return result;
 }
 
+void allowForBufferLimit(DiffResult &result, const LoadedCase &loaded) {
+  auto outcome = std::ranges::find(result.stages, Verdict::Undefined, &StageOutcome::verdict);
+  if (outcome == result.stages.end() || !loaded.isAtBufferLimit(outcome->fault))
+    return;
+  const std::string &cause = *loaded.pastBufferLimit;
+  *outcome = {.stage = outcome->stage,
+              .verdict = Verdict::Unsupported,
+              .message = cause,
+              .place = outcome->place};
+  if (result.verdict != Verdict::Undefined)
+    return;
+  result.verdict = Verdict::Unsupported;
+  result.message = cause;
+  result.kind.reset();
+  result.origin.reset();
+  result.signature = result.quickSignature = result.symptomSignature = signatureOf(result);
+}
+
 } // namespace
 
 DiffResult withAssumptions(DiffResult result, const LoadedCase &loaded) {
+  allowForBufferLimit(result, loaded);
   result.notes.insert(result.notes.begin(), loaded.assumptions.begin(), loaded.assumptions.end());
   llvm::append_range(result.unused, loaded.unused);
   if (!loaded.assumptions.empty() && result.verdict == Verdict::Undefined)

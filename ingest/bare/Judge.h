@@ -9,7 +9,8 @@ namespace trisect {
 /// given to those. The result says what was assumed and what was left out.
 DiffResult diffLoaded(const LoadedCase &loaded, Toolchain &toolchain, const DiffOptions &options);
 
-/// Adds those sentences to another result of the case.
+/// Adds those sentences to another result of the case, and takes back a fault that only trisect's
+/// limit on made-up buffers has caused.
 DiffResult withAssumptions(DiffResult result, const LoadedCase &loaded);
 
 } // namespace trisect

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/drivers/PassTrace.h"
+#include "exec/Fault.h"
 
 #include <set>
 
@@ -41,12 +42,20 @@ struct LoadedCase {
 
   /// Whether it came with no case.json. The rest is for such IR.
   bool isBare = false;
+  /// Why the launch is beyond trisect, if it runs off the end of the longest buffer that is made
+  /// up.
+  std::optional<std::string> pastBufferLimit;
   /// The modules after the case's one stage, if they are not stages themselves.
   std::optional<Series> series;
   /// What the first module says of the passes that it is meant for.
   std::optional<NamedPasses> named;
   /// The first module, if it is MLIR's LLVM dialect. The case then has it as LLVM IR.
   std::optional<NamedText> halfLowered;
+
+  /// Whether the fault is only the end of a buffer that trisect would make no longer.
+  bool isAtBufferLimit(const std::optional<Fault> &fault) const {
+    return pastBufferLimit && fault && fault->kind == FaultKind::Memory && fault->address;
+  }
 
   /// For a command that can't use the series.
   std::string sentenceOnSeries() const {

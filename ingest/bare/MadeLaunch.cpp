@@ -3,6 +3,7 @@
 #include "corpus/Values.h"
 #include "exec/engine/Engine.h"
 #include "oracle/Reference.h"
+#include "support/Limits.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
@@ -133,6 +134,12 @@ struct Guess {
   uint32_t blocksPerAxis;
 };
 
+struct MadeLaunch {
+  Case kase;
+  /// The buffer that it runs off the end of, though that was as long as any that is made up.
+  std::optional<std::string> outgrown;
+};
+
 class LaunchMaker {
 public:
   LaunchMaker(const Case &base, const Declaration &declaration, const LaunchChoices &choices)
@@ -142,28 +149,29 @@ public:
       blocks.emplace(*choices.grid, *choices.blocks);
   }
 
-  Case best() const {
+  MadeLaunch best() const {
     int64_t dim = declaration.longestDim;
-    std::optional<Case> best;
+    std::optional<MadeLaunch> best;
     double bestScore = -2;
     for (Guess guess : {Guess{2 * dim, 2}, {dim, 1}, {8 * dim, 1}, {16, 1}, {1, 1}}) {
       Case kase = withScalars(guess);
       double score = -1;
+      std::optional<Fault> fault;
       try {
-        if (sizeBuffers(kase))
+        if (!(fault = sizeBuffers(kase)))
           if (Reference reference(kase, kase.compiled.stages.begin()->first, 1, blocks);
               reference.canJudge())
             score = reference.falseHint() ? reference.judged() / 2 : reference.judged();
       } catch (const Unsupported &) {
         // No other size would help, and the diff will say what it is.
-        return kase;
+        return {kase};
       }
       if (score > 0.9)
-        return withVariedNumbers(kase, false).value_or(kase);
+        return {withVariedNumbers(kase, false).value_or(kase)};
       if (std::optional<Case> mild = withVariedNumbers(kase, true))
-        return *mild;
+        return {*mild};
       if (score > bestScore) {
-        best = std::move(kase);
+        best = {kase, fault ? outgrownBuffer(kase, *fault) : std::nullopt};
         bestScore = score;
       }
     }
@@ -236,24 +244,40 @@ private:
     return made;
   }
 
-  /// Returns whether the kernel ran without a fault.
-  bool sizeBuffers(Case &kase) const {
+  /// Returns the fault that the kernel meets even with the most room.
+  std::optional<Fault> sizeBuffers(Case &kase) const {
     // A guess may make a loop endless, but the user's own bound is meant.
     uint64_t stepLimit = choices.scalars.empty() ? sizingSteps : RunOptions().stepLimit;
+    std::optional<Fault> fault;
     for (int64_t room : roomsToTry) {
       for (size_t index : madeBuffers())
         fill(kase, index, -room / leadFraction, room);
       Launch launch(kase);
-      std::optional<Fault> fault = runStage(
+      fault = runStage(
           kase.compiled.stages.begin()->first, launch,
           {.stepLimit = stepLimit, .checked = false, .blocks = blocks ? &*blocks : nullptr});
       if (fault && fault->kind == FaultKind::Memory && room != roomsToTry.back())
         continue;
       for (size_t index : madeBuffers())
         cutToTouched(kase, index, *launch.memory.find(kase.arguments[index].name));
-      return !fault;
+      break;
     }
-    return false;
+    return fault;
+  }
+
+  /// An access far before a pointer is left out: that is how an offset that overflows shows.
+  std::optional<std::string> outgrownBuffer(const Case &kase, const Fault &fault) const {
+    if (fault.kind != FaultKind::Memory || !fault.address)
+      return std::nullopt;
+    DeviceMemory::Location at = DeviceMemory::locate(*fault.address);
+    Launch launch(kase);
+    if (at.buffer < launch.memory.buffers.size() && static_cast<int64_t>(at.offset) > 0)
+      for (size_t index : madeBuffers())
+        if (const Argument &argument = kase.arguments[index];
+            argument.kind == Kind::Pointer &&
+            argument.name == launch.memory.buffers[at.buffer].name)
+          return argument.name;
+    return std::nullopt;
   }
 
   void cutToTouched(Case &kase, size_t index, const DeviceMemory::Buffer &buffer) const {
@@ -289,7 +313,12 @@ std::vector<int64_t> rowMajorStrides(const std::vector<int64_t> &shape) {
 
 void makeLaunch(LoadedCase &loaded, const Declaration &declaration, const LaunchChoices &choices) {
   LaunchMaker maker(loaded.kase, declaration, choices);
-  loaded.kase = maker.best();
+  MadeLaunch made = maker.best();
+  loaded.kase = std::move(made.kase);
+  if (made.outgrown)
+    loaded.pastBufferLimit = pastLimit(
+        fmt::format("a buffer as long as '{}' needs, with no --data for it", *made.outgrown),
+        roomsToTry.back(), "elements");
 
   std::vector<std::string> scalars, buffers;
   for (auto [argument, isChosen] : llvm::zip(loaded.kase.arguments, maker.chosen.isChosen)) {

@@ -1,5 +1,6 @@
 #include "exec/engine/Engine.h"
 #include "ingest/LoadCase.h"
+#include "ingest/bare/Judge.h"
 #include "tests/corpus/Npy.h"
 #include "tests/diff/Kernels.h"
 
@@ -65,6 +66,29 @@ TEST_F(Bare, ABufferReachesBackBeforeItsPointer) {
   EXPECT_EQ(kase.arguments[1].offset, 32U);
   EXPECT_EQ(kase.arguments[1].data->size(), 12U);
   EXPECT_TRUE(diffStored(kase).isLoneStage);
+}
+
+TEST_F(Bare, TheEndOfTheLongestMadeUpBufferIsNoFaultOfTheKernel) {
+  Toolchain none({});
+  LaunchChoices choices{
+      .grid = Dim3{200000, 1, 1}, .scalars = {{"3", "16000000"}, {"4", "48"}}, .blocks = "199999"};
+  for (Stage stage : {Stage::Ttir, Stage::Ptx}) {
+    DiffResult result = diffLoaded(load("k." + std::string(nameOf(stage)), text(stage), choices),
+                                   none, {.blocks = choices.blocks});
+    EXPECT_EQ(result.verdict, Verdict::Unsupported);
+    EXPECT_EQ(result.stages.at(0).verdict, Verdict::Unsupported);
+    EXPECT_THAT(result.message, HasSubstr("limit is 16777216 elements"));
+  }
+}
+
+TEST_F(Bare, AnAccessFarBeforeItsPointerIsAFault) {
+  Toolchain none({});
+  LoadedCase loaded = load("k.mlir", tileIr(R"(%c = arith.constant dense<-2147483648> : $I
+    %back = tt.addptr %out, %c : $P, $I
+    tt.store %back, %v : $P)"));
+  DiffResult result = diffLoaded(loaded, none, {});
+  EXPECT_EQ(result.verdict, Verdict::Undefined);
+  EXPECT_EQ(result.origin.value().element, "");
 }
 
 TEST_F(Bare, DataComesFromAFile) {

@@ -143,7 +143,8 @@ void Access<N>::outOfBounds(unsigned lane, Address address, uint64_t size,
                       : address.space == Space::Parameter
                           ? within("parameter space", offset, block.binding.parameters.size())
                           : block.port.memory.describe(address.value, size);
-  warp.fault(FaultKind::Memory, instruction, lane, fmt::format("{} {}", verb, where));
+  warp.fault(FaultKind::Memory, instruction, lane, fmt::format("{} {}", verb, where),
+             address.space == Space::Global ? std::optional(address.value) : std::nullopt);
 }
 
 template <unsigned N>

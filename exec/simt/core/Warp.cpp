@@ -104,11 +104,13 @@ template <unsigned N> void Warp<N>::start() {
 
 template <unsigned N>
 void Warp<N>::fault(FaultKind kind, const Instruction &instruction, unsigned lane,
-                    std::string message) const {
+                    std::string message, std::optional<uint64_t> address) const {
   if (kind == FaultKind::Uninitialised)
     message += describePoison(block.program, registers, instruction, lane);
-  throw Fault{kind, std::move(message),
-              block.cluster.culprit(block.program.sites[instruction.site], thread(lane))};
+  throw Fault{.kind = kind,
+              .message = std::move(message),
+              .culprit = block.cluster.culprit(block.program.sites[instruction.site], thread(lane)),
+              .address = address};
 }
 
 template <unsigned N> void Warp<N>::park(WarpSplit<N> split) {

@@ -43,7 +43,7 @@ public:
   void leaveBarrier(LaneMask<N> lanes, uint64_t result);
 
   [[noreturn]] void fault(FaultKind kind, const Instruction &instruction, unsigned lane,
-                          std::string message) const;
+                          std::string message, std::optional<uint64_t> address = {}) const;
   /// Faults if the register has undefined bits in these lanes. `role` is like "its address".
   void requireDefined(const Instruction &instruction, Reg reg, LaneMask<N> lanes,
                       std::string_view role) const {

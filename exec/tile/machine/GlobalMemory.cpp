@@ -81,9 +81,11 @@ Byte *GlobalMemory::checked(Byte *bytes, const char *verb, uint64_t address, siz
     address += alignment;
     size -= alignment;
   }
-  frame.fail(FaultKind::Memory,
-             fmt::format("out of bounds: {} {}", verb,
-                         port.memory.describe(address, std::min(size, alignment))));
+  throw Fault{.kind = FaultKind::Memory,
+              .message = fmt::format("out of bounds: {} {}", verb,
+                                     port.memory.describe(address, std::min(size, alignment))),
+              .culprit = frame.culpritAt(frame.here()),
+              .address = address};
 }
 
 const std::byte *GlobalMemory::read(uint64_t address, size_t size, size_t alignment) {
