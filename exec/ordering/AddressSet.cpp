@@ -24,6 +24,14 @@ bool AddressSet::insert(const AddressSet &other) {
   return grew;
 }
 
+void AddressSet::take(AddressSet &other) {
+  for (auto &[number, page] : other.pages)
+    if (auto [own, isNew] = pages.try_emplace(number, std::move(page)); !isNew)
+      for (size_t i = 0; i < page->size(); ++i)
+        (*own->second)[i] |= (*page)[i];
+  other = {};
+}
+
 void AddressSet::insertIntersection(const AddressSet &a, const AddressSet &b) {
   for (const auto &[number, page] : a.pages)
     if (auto other = b.pages.find(number); other != b.pages.end())

@@ -44,6 +44,8 @@ public:
   }
   /// Returns whether any of its bytes is new.
   bool insert(const AddressSet &other);
+  /// Moves the other's bytes into this, which is far quicker where their pages differ.
+  void take(AddressSet &other);
   void insertIntersection(const AddressSet &a, const AddressSet &b);
   void insertDifference(const AddressSet &a, const AddressSet &b);
 

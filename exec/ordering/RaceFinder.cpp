@@ -24,7 +24,7 @@ void BlockWatch::start(Dim3 block, WarpClocks *clocks) {
     inspector->start(block, *clocks);
 }
 
-void BlockWatch::end() { screen.addBlock(footprints); }
+void BlockWatch::end() { screen.addBlock(footprints, std::exchange(isWhole, true)); }
 
 /// Two stretches give each byte to the same position if their units are as large, and position 0
 /// would be at the same address in both. Addresses leave the top bits free for the rest.
@@ -48,8 +48,10 @@ void BlockWatch::note(const GlobalAccess &access, const Stretch &stretch) {
       last->size < maxFootprintBytes) {
     last->size += footprint.size;
   } else {
-    if (footprints.size() == maxFootprints)
-      end();
+    if (footprints.size() == maxFootprints) {
+      isWhole = false;
+      screen.addBlock(footprints, isWhole);
+    }
     footprints.push_back(footprint);
   }
   if (inspector)
@@ -130,7 +132,7 @@ bool RaceFinder::endRun() {
     return false;
   Screen all = std::move(workers.begin()->second.screen);
   workers.erase(workers.begin());
-  for (const auto &[port, worker] : workers)
+  for (auto &[port, worker] : workers)
     all.merge(worker.screen);
   workers.clear();
   if (all.guessedWrong()) {

@@ -77,6 +77,8 @@ private:
   const RaceFinder &finder;
   Screen &screen;
   std::vector<Footprint> footprints;
+  /// Whether those are all that the block has made.
+  bool isWhole = true;
   std::unique_ptr<Inspector> inspector;
 };
 

@@ -41,7 +41,7 @@ void Screen::addOverlapping(std::span<const Footprint> footprints, uint64_t end)
     found.withinBlocks.insert(address, end - address);
 }
 
-void Screen::addBlock(std::vector<Footprint> &footprints) {
+void Screen::addBlock(std::vector<Footprint> &footprints, bool isWhole) {
   uint64_t written = 0, weaklyTouched = 0;
   for (const Footprint &footprint : footprints) {
     written |= footprint.writes ? bufferBit(footprint) : 0;
@@ -54,7 +54,7 @@ void Screen::addBlock(std::vector<Footprint> &footprints) {
   for (const Footprint &footprint : footprints) {
     if (written & weaklyTouched & bufferBit(footprint))
       footprints[kept++] = footprint;
-    else if (guesses && !(written & bufferBit(footprint)))
+    else if (guesses && isWhole && !(written & bufferBit(footprint)))
       passedOver |= bufferBit(footprint);
     else
       add(footprint);
@@ -71,17 +71,17 @@ void Screen::addBlock(std::vector<Footprint> &footprints) {
   footprints.clear();
 }
 
-void Screen::merge(const Screen &other) {
+void Screen::merge(Screen &other) {
   found.withinBlocks.insert(other.found.withinBlocks);
   found.betweenBlocks.insert(other.found.betweenBlocks);
   found.betweenBlocks.insertIntersection(writes, other.writes);
   isAnyOwnerless |= other.isAnyOwnerless;
   passedOver |= other.passedOver;
   everWritten |= other.everWritten;
-  reads.insert(other.reads);
-  writes.insert(other.writes);
-  atomicReads.insert(other.atomicReads);
-  atomicWrites.insert(other.atomicWrites);
+  reads.take(other.reads);
+  writes.take(other.writes);
+  atomicReads.take(other.atomicReads);
+  atomicWrites.take(other.atomicWrites);
 }
 
 bool Screen::conclude(Contested &contested) {

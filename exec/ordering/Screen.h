@@ -39,9 +39,11 @@ public:
   explicit Screen(bool guesses) : guesses(guesses) {}
 
   /// Takes what one block has touched, and empties the list. A block that comes in several parts
-  /// counts as several blocks, which can only make more bytes contested.
-  void addBlock(std::vector<Footprint> &footprints);
-  void merge(const Screen &other);
+  /// counts as several blocks, which can only make more bytes contested. Nothing is guessed from
+  /// such a part, since another may write what it reads.
+  void addBlock(std::vector<Footprint> &footprints, bool isWhole = true);
+  /// Uses up the other.
+  void merge(Screen &other);
   bool guessedWrong() const { return passedOver & everWritten; }
   /// Whether some footprint has been nobody's, as those of asynchronous copies are.
   bool hasOwnerless() const { return isAnyOwnerless; }

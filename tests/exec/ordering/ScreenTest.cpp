@@ -61,5 +61,16 @@ TEST(Screen, KnowsWhenItPassedOverTheReadsOfAWrittenBuffer) {
   EXPECT_FALSE(guessesWrong(DeviceMemory::addressOf(1) - base));
 }
 
+TEST(Screen, GuessesNothingFromAPartOfABlock) {
+  std::vector<Footprint> first{write(0, 8, 1)}, second{read(4, 8, 2)};
+  Screen screen(true);
+  screen.addBlock(first, false);
+  screen.addBlock(second, false);
+  EXPECT_FALSE(screen.guessedWrong());
+  Contested found;
+  screen.conclude(found);
+  EXPECT_TRUE(found.betweenBlocks.contains(base + 4));
+}
+
 } // namespace
 } // namespace trisect::ordering
