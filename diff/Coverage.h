@@ -20,6 +20,8 @@ struct OutputCoverage {
 
   /// Whether enough is judged for the verdict `agree`.
   bool isEnough() const { return judged * 10 >= given.written * 9; }
+  /// Whether, if this is of a sample of blocks, the whole grid is unlikely to have enough.
+  bool isFarFromEnough() const { return judged * 100 < given.written * 85; }
   bool restsOnMadeUpData() const { return judged > given.judged; }
   /// Such as ", because of a sum whose terms cancel (kernel.py:7)". Empty if not known.
   std::string because() const;

@@ -74,6 +74,10 @@ public:
       Coverage coverage(*reference);
       if (std::optional<DiffResult> finding = tryMadeUpData(coverage))
         return std::move(*finding);
+      if (isSample) {
+        result.outputs = coverage.outputs();
+        return std::move(result);
+      }
       keep(coverage);
     }
     decide();
@@ -119,12 +123,43 @@ private:
     return std::move(result);
   }
 
+  /// Made-up data makes a long run several times longer, so a few blocks show whether it will help.
+  /// Nothing if the launch is short, or can't be split.
+  std::optional<DiffResult> judgeSample() const {
+    constexpr uint64_t blocksForEach = 16;
+    uint64_t blocks = BlockSet(kase().grid).size();
+    if (result.blocks || options.gpu || reference->legalOutputs().blocksMeet ||
+        blocks < blocksForEach || reference->steps() < options.costlySteps / blocks)
+      return std::nullopt;
+    std::string choice =
+        fmt::format("sample:{}", std::clamp<uint64_t>(blocks / blocksForEach, 2, maxChosenBlocks));
+    DiffOptions few = options;
+    few.blocks = choice;
+    few.seconds.reset();
+    Case launch = kase();
+    launch.observed.reset();
+    launch.expect.reset();
+    Differ sample(std::move(launch), given, toolchain, few, series, deadline);
+    sample.isSample = true;
+    return std::move(sample).run();
+  }
+
   /// Returns the result of a launch on made-up data, if one diverges.
   std::optional<DiffResult> tryMadeUpData(Coverage &coverage) {
     bool canRunAgain = options.gpu || series || kase().compiled.stages.size() > 1;
     if (!options.makesUpData || !canRunAgain || coverage.isEnough() ||
         !std::ranges::all_of(result.stages, &StageOutcome::agrees))
       return std::nullopt;
+    if (std::optional<DiffResult> sample = judgeSample()) {
+      if (sample->isOnMadeUpData)
+        return sample;
+      if (std::ranges::any_of(sample->outputs, &OutputCoverage::isFarFromEnough)) {
+        result.notes.push_back(
+            fmt::format("Made-up data was tried on only {}, since too much was unjudged even so.",
+                        sample->blocks->describe()));
+        return std::nullopt;
+      }
+    }
     NarrowData data(*reference);
     for (unsigned recipe = 0; recipe < NarrowData::recipeCount && !coverage.isEnough(); ++recipe) {
       std::optional<Case> launch = data.make(recipe);
@@ -416,6 +451,8 @@ private:
   GpuRun gpu;
   /// A later stage has shown a race of the kernel's own.
   bool isConvicted = false;
+  /// Only a finding on made-up data, or else how much is judged, is wanted of it.
+  bool isSample = false;
   std::shared_ptr<const Reference> reference;
 };
 

@@ -25,6 +25,9 @@ struct DiffOptions {
   bool findsValue = true;
   /// Whether to run on made-up data too, if the given data leaves an output's ranges wide.
   bool makesUpData = true;
+  /// A launch whose reference takes this many steps, or about a second, first tries that data on a
+  /// sample of its blocks.
+  uint64_t costlySteps = 1 << 25;
   /// Whether the result keeps the reference's ranges, which are larger than the buffers.
   bool keepsOracle = false;
   /// The part of the grid to check, as `--blocks` spells it.

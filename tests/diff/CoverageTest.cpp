@@ -1,4 +1,5 @@
 #include "report/Report.h"
+#include "support/Words.h"
 #include "tests/diff/Kernels.h"
 
 #include <nlohmann/json.hpp>
@@ -97,6 +98,52 @@ TEST(MadeUpData, ADivergenceSaysSoAndKeepsTheData) {
   EXPECT_THAT(result.message, HasSubstr("on made-up data"));
   EXPECT_TRUE(result.origin);
   EXPECT_EQ(diffOnGivenData(result.kase).signature, result.signature);
+}
+
+/// Each of 32 blocks runs the body, with its own part of y, and every launch counts as costly.
+DiffResult diffManyBlocks(const std::string &reference, const std::string &later) {
+  auto inOwnPart = [](const std::string &body) {
+    return R"(%block = tt.get_program_id x : i32
+      %length = arith.constant 8 : i32
+      %start = arith.muli %block, %length : i32
+      %starts = tt.splat %start : i32 -> $I
+      %own = tt.addptr %out, %starts : $P, $I
+      )" + replaceAll(body, "%out", "%own");
+  };
+  Case kase = withLargeData({inOwnPart(reference), inOwnPart(later)});
+  kase.grid = {32, 1, 1};
+  kase.arguments[1].data = filled(F32, 32 * 8, [](int) { return 0; });
+  Toolchain none({});
+  return diff(kase, none, {.costlySteps = 0});
+}
+
+TEST(MadeUpData, RunsOnAllOfACostlyLaunchIfItHelpsASample) {
+  DiffResult result = diffManyBlocks(magnified(), magnified());
+  EXPECT_EQ(result.verdict, Verdict::Agree);
+  EXPECT_EQ(result.judged, 1);
+  EXPECT_FALSE(result.blocks);
+}
+
+TEST(MadeUpData, ASampleThatDivergesIsTheFinding) {
+  DiffResult result = diffManyBlocks(magnified(), magnified("1.001"));
+  EXPECT_EQ(result.verdict, Verdict::Diverges);
+  EXPECT_EQ(result.blocks.value().size(), 2U);
+  EXPECT_TRUE(result.origin);
+  EXPECT_EQ(diffOnGivenData(result.kase).signature, result.signature);
+}
+
+TEST(MadeUpData, StopsAtASampleThatItCannotHelp) {
+  std::string tie = R"(%one = arith.constant dense<1.0> : $F
+    %three = arith.constant dense<3.0> : $F
+    %third = arith.constant dense<0.33333334> : $F
+    %q = arith.divf %one, %three : $F
+    %less = arith.cmpf olt, %q, %third : $F
+    %r = arith.select %less, %v, %q : tensor<8xi1>, $F
+    tt.store %out, %r : $P)";
+  DiffResult result = diffManyBlocks(tie, tie);
+  EXPECT_EQ(result.verdict, Verdict::Inconclusive);
+  EXPECT_FALSE(result.blocks);
+  EXPECT_THAT(result.notes, Contains(HasSubstr("tried on only 2 of the 32 blocks")));
 }
 
 TEST(MadeUpData, LeavesARecordedGpuUnchecked) {
