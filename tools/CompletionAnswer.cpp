@@ -65,7 +65,10 @@ std::string completeValue(std::string_view command, const Flag &flag, std::strin
   if (value == "PROGRAM" && flag.name != "--replay")
     return typed.find('/') == std::string_view::npos ? "programs\n" : "files\n";
   if (value == "RELEASE|PYTHON" || flag.name == "--against") {
-    answer.offerEach(installedReleases());
+    // `bisect` takes a list.
+    std::string earlier(typed.substr(0, command == "bisect" ? typed.rfind(',') + 1 : 0));
+    for (const std::string &release : installedReleases())
+      answer.offer(earlier + release);
     return answer.wordsOrFiles();
   }
 

@@ -42,6 +42,7 @@ COMPLETIONS = {
     "trisect diff --out my-": "trisect diff --out my-cases/",
     "trisect diff --llc my-own-l": "trisect diff --llc my-own-llc",
     "trisect diff --triton 3.": "trisect diff --triton 3.4.0",
+    "trisect bisect --triton 3.1.0,3.": "trisect bisect --triton 3.1.0,3.4.0",
     "trisect diff --target gfx95": "trisect diff --target gfx950",
     "trisect diff --target=gfx95": "trisect diff --target=gfx950",
     "trisect diff --grid a:3 --undefined ": "trisect diff --grid a:3 --undefined zero",
