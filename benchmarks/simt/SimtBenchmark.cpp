@@ -21,19 +21,21 @@ NamedText kernelWith(std::string_view body) {
       cp.async.cg.shared.global [mine], [at], 16;
       cp.async.cg.shared.global [mine+2048], [at+2048], 16;
       cp.async.cg.shared.global [mine+4096], [at+4096], 16;
-      cp.async.cg.shared.global [mine+6144], [at+6144], 16; cp.async.wait_all; bar.sync 0;
+      cp.async.cg.shared.global [mine+6144], [at+6144], 16; cp.async.wait_all;
+      fence.proxy.async; bar.sync 0;
       ld.global.v4.b32 {{x0, x1, x2, x3}}, [at]; shr.u64 factor, smem, 4;
       or.b64 factor, factor, 0x4000004000000000; mov.u32 trip, 0;
       again: {}
       add.u32 trip, trip, 1; setp.lt.u32 more, trip, {}; @more bra again;
-      st.global.b32 [at], x0;
+      st.global.b32 [at+8192], x0;
     }})",
                                        body, trips)};
 }
 
 /// Each trip does `items` things in each warp.
 void loop(benchmark::State &state, std::string_view body, int64_t items) {
-  Array data = Array::zeros(ScalarType::F16, {4096});
+  // A store over what is read would have the search for races run the block again.
+  Array data = Array::zeros(ScalarType::F16, {4096 + 1024});
   std::mt19937_64 random(1);
   for (size_t i = 0; i < data.size(); ++i)
     data.setBits(i, fp16.encode(std::uniform_real_distribution(0.5, 2.0)(random)));
@@ -67,6 +69,7 @@ constexpr std::string_view mma = R"(
   mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {d0, d1, d2, d3}, {x0, x1, x2, x3}, {x1, x2},
     {0.0, 0.0, 0.0, 0.0};)";
 constexpr std::string_view wgmma = R"(
+  wgmma.fence.sync.aligned;
   wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {d0, d1, d2, d3, d4, d5, d6, d7, d8, d9, d10,
     d11, d12, d13, d14, d15, d16, d17, d18, d19, d20, d21, d22, d23, d24, d25, d26, d27, d28, d29,
     d30, d31}, factor, factor, 0, 1, 1, 0, 1;
