@@ -140,7 +140,9 @@ class Bench:
         for path in PIN_FILES:
             if text := self.try_git("show", f"{revision}:{path}").stdout:
                 return str(json.loads(text)["llvm_hash"]) if path.endswith("json") else text.strip()
-        return None
+        # Before those files, the build script had it.
+        script = self.try_git("show", f"{revision}:python/setup.py").stdout
+        return script.partition(' rev = "')[2].partition('"')[0] or None
 
     def pins(self) -> bool:
         commits = self.git("rev-list", "--full-history", "HEAD", "--", *PIN_FILES).split()
