@@ -2,6 +2,7 @@
 #include "corpus/Values.h"
 #include "support/Error.h"
 #include "tests/corpus/Npy.h"
+#include "tests/support/Matchers.h"
 
 #include <gmock/gmock.h>
 
@@ -17,10 +18,6 @@ Array arrayOf(ScalarType type, const std::vector<long double> &values) {
   for (size_t i = 0; i < values.size(); ++i)
     array.setBits(i, bitsOfValue(type, values[i]));
   return array;
-}
-
-auto throwsBadInput(const std::string &part) {
-  return testing::ThrowsMessage<BadInput>(HasSubstr(part));
 }
 
 class Folder : public testing::Test {

@@ -3,6 +3,7 @@
 
 #include "corpus/Values.h"
 #include "diff/Diff.h"
+#include "tests/support/Matchers.h"
 
 #include <gmock/gmock.h>
 
@@ -63,10 +64,6 @@ inline DiffResult diffStored(const Case &kase) {
 
 inline Case bundled(const std::string &name) {
   return readCase(TRISECT_SOURCE_DIR "/corpus/cases/" + name);
-}
-
-inline auto throwsBadInput(const std::string &part) {
-  return testing::ThrowsMessage<BadInput>(HasSubstr(part));
 }
 
 } // namespace trisect

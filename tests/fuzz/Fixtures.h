@@ -2,6 +2,7 @@
 
 #include "compiler/drivers/Releases.h"
 #include "fuzz/generators/common/TestProgram.h"
+#include "tests/support/Matchers.h"
 
 #include <gmock/gmock.h>
 
@@ -13,10 +14,6 @@ inline Setting settingWithEveryAbility() {
   for (int ability = 0; ability <= static_cast<int>(Ability::SharedAtomics); ++ability)
     setting.abilities.known.insert(static_cast<Ability>(ability));
   return setting;
-}
-
-inline auto throwsBadInput(const std::string &part) {
-  return testing::ThrowsMessage<BadInput>(testing::HasSubstr(part));
 }
 
 #define SKIP_WITHOUT_RELEASE(release)                                                              \

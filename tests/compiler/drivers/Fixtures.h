@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/drivers/Toolchain.h"
+#include "tests/support/Matchers.h"
 
 #include <gmock/gmock.h>
 
@@ -21,10 +22,6 @@ inline fs::path writeScript(const fs::path &path, const std::string &body) {
   writeFile(path, "#!/bin/sh\n" + body);
   fs::permissions(path, fs::perms::owner_all);
   return path;
-}
-
-inline auto throwsBadInput(const std::string &part) {
-  return testing::ThrowsMessage<BadInput>(HasSubstr(part));
 }
 
 } // namespace trisect
