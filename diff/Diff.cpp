@@ -64,7 +64,8 @@ public:
     if (options.gpu)
       result.kase.observed.reset();
     bool canJudge = reference && reference->canJudge();
-    if (canJudge)
+    // A sample's stages have just agreed on this data, with the whole grid.
+    if (canJudge && !isSample)
       judgeLaterStages();
     if (const std::optional<CompileFailure> &failure = result.compileFailure)
       addFailure(*failure);

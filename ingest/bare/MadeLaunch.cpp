@@ -11,6 +11,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <random>
+#include <set>
 
 namespace trisect {
 namespace {
@@ -153,8 +154,11 @@ public:
     int64_t dim = declaration.longestDim;
     std::optional<MadeLaunch> best;
     double bestScore = -2;
+    std::set<std::vector<int64_t>> tried;
     for (Guess guess : {Guess{2 * dim, 2}, {dim, 1}, {8 * dim, 1}, {16, 1}, {1, 1}}) {
       Case kase = withScalars(guess);
+      if (!tried.insert(sizesOf(kase)).second)
+        continue;
       double score = -1;
       std::optional<Fault> fault;
       try {
@@ -190,6 +194,16 @@ private:
         argument.data = variedArray(*argument.data, choices.seed << 16 ^ index, isMild);
     Reference reference(kase, kase.compiled.stages.begin()->first, 1, blocks);
     return reference.canJudge() && reference.judged() > 0.9 ? std::optional(kase) : std::nullopt;
+  }
+
+  /// All that a guess can change. The user's choices may leave it nothing.
+  static std::vector<int64_t> sizesOf(const Case &kase) {
+    std::vector<int64_t> sizes(kase.grid.begin(), kase.grid.end());
+    for (const Argument &argument : kase.arguments) {
+      sizes.push_back(static_cast<int64_t>(argument.bits));
+      llvm::append_range(sizes, argument.descriptor.shape);
+    }
+    return sizes;
   }
 
   Case withScalars(Guess guess) const {
