@@ -37,6 +37,15 @@ struct Origin {
   /// The part of the compiler that is at fault, where one cause shows in many ops or in many ways:
   /// `axis-analysis arith.divsi`. A signature has it in place of the symptom and the op.
   std::string cause;
+  /// Whether the axis analysis claims something false of `op`. Then the code that is wrong may be
+  /// another op's, whose lowering trusted the claim. That op is at `misled`, if it is known.
+  bool isFalseClaim = false;
+  std::optional<Place> misled;
+
+  /// Of the op in the Python, or else in the last IR that is right.
+  std::optional<Place> place() const {
+    return python ? python->place : before ? std::optional(before->place) : std::nullopt;
+  }
 };
 
 } // namespace trisect

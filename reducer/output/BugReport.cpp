@@ -44,6 +44,17 @@ std::string wrongValues(const DiffResult &finding) {
   return table;
 }
 
+std::string cellOf(const SurveyRow &row) {
+  std::string ofWhat = row.isOfIr ? ", on the IR; it doesn't accept the example" : "";
+  switch (row.fate) {
+  case Fate::Fails: return "**fails**" + ofWhat;
+  case Fate::Passes: return "right" + ofWhat;
+  case Fate::Refuses: return "doesn't accept it";
+  case Fate::Other: break;
+  }
+  return replaceAll(replaceAll(row.detail, "|", "\\|"), "<", "&lt;");
+}
+
 /// A reader would take the expected value for Python's.
 bool roundsTowardZero(const DiffResult &finding) {
   return finding.origin && llvm::is_contained({"arith.divsi", "arith.remsi"}, finding.origin->op);
@@ -330,11 +341,8 @@ private:
                            : "";
     text += "| release | result |\n| --- | --- |\n";
     for (const SurveyRow &row : survey.rows)
-      text += fmt::format("| {}{} | {} |\n", row.name, row.isNewest ? ", the newest" : "",
-                          row.fate == Fate::Fails ? "**fails**" + row.detail
-                          : row.fate == Fate::Passes
-                              ? "right" + row.detail
-                              : replaceAll(replaceAll(row.detail, "|", "\\|"), "<", "&lt;"));
+      text +=
+          fmt::format("| {}{} | {} |\n", row.name, row.isNewest ? ", the newest" : "", cellOf(row));
     return text + "\n" + (survey.gap.empty() ? "" : survey.gap + "\n\n");
   }
 

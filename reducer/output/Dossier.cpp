@@ -54,19 +54,22 @@ std::string titleOfCrash(const DiffResult &finding, const std::string &culprit) 
 std::string titleOfWrongCode(const DiffResult &finding, const std::string &culprit) {
   const StageOutcome &outcome = *finding.outcomeOf(*finding.stage);
   std::string op = finding.origin && finding.origin->isCertain ? finding.origin->op : "";
-  if (!outcome.wrongBuffers.empty()) {
-    const WrongElement &wrong = outcome.wrongBuffers[0].elements.at(0);
-    if (StringRef(wrong.expected).ends_with("unwritten"))
-      return fmt::format("{} miscompiles {}: an element is written that should not be", culprit,
-                         op.empty() ? "a kernel" : code(op));
-    return fmt::format("{} miscompiles {}: {} instead of {}", culprit,
-                       op.empty() ? "a kernel" : code(op), wrong.got, wrong.expected);
-  }
   constexpr std::array faults{"a wrong result", "a bad access to memory", "a race",
                               "a hang",         "an undefined value",     "a failed assertion"};
+  std::string effect = faults.at(static_cast<size_t>(finding.kind.value_or(Symptom::Value)));
+  if (!outcome.wrongBuffers.empty()) {
+    const WrongElement &wrong = outcome.wrongBuffers[0].elements.at(0);
+    effect = StringRef(wrong.expected).ends_with("unwritten")
+                 ? "an element is written that should not be"
+                 : fmt::format("{} instead of {}", wrong.got, wrong.expected);
+  }
+  if (finding.origin && finding.origin->isFalseClaim)
+    return fmt::format("The axis analysis is wrong about {}: {}", code(op), effect);
+  if (!outcome.wrongBuffers.empty())
+    return fmt::format("{} miscompiles {}: {}", culprit, op.empty() ? "a kernel" : code(op),
+                       effect);
   return fmt::format("{} {} {}{}", culprit,
-                     finding.verdict == Verdict::Undefined ? "has" : "causes",
-                     faults.at(static_cast<size_t>(finding.kind.value_or(Symptom::Value))),
+                     finding.verdict == Verdict::Undefined ? "has" : "causes", effect,
                      op.empty() ? "" : " in " + code(op));
 }
 

@@ -147,7 +147,7 @@ private:
     return std::nullopt;
   }
 
-  /// Suspects what the guilty op was lowered to, or else whatever the pass changed.
+  /// Suspects what the miscompiled op was lowered to, or else whatever the pass changed.
   Printed printed(const std::string &output) const {
     Printed result;
     const std::optional<Origin> &origin = finding.origin;
@@ -161,8 +161,9 @@ private:
     std::function<bool(StringRef)> isGuilty = [](StringRef) { return true; };
     // A race lies between two ops.
     // IR without locations gives each op the place that it has in that text.
-    if (isLowered && origin && !origin->other && (origin->python || origin->before))
-      isGuilty = isFromLine(output, (origin->python ? origin->python : origin->before)->place.line);
+    if (isLowered && origin && !origin->other)
+      if (std::optional<Place> place = origin->isFalseClaim ? origin->misled : origin->place())
+        isGuilty = isFromLine(output, place->line);
     for (StringRef line : llvm::split(output, '\n'))
       if (!line.starts_with("#loc") && !line.ltrim().starts_with("//"))
         result.lines.push_back({isMlir ? blankLocations(line) : line.str(), isGuilty(line)});
@@ -243,7 +244,7 @@ private:
     };
     // The newest first, since the test is for the newest.
     for (const SurveyRow &row : llvm::reverse(dossier.survey.rows))
-      if (row.toolchain && row.fate != Fate::Other)
+      if (row.toolchain && row.isFailingOrRight())
         ask(*row.toolchain, row.name);
     if (against && right.empty())
       ask(*against, dossier.rightWith);
@@ -285,6 +286,8 @@ private:
                                    kase.kernel, checks);
     if (!checksOfToday.empty())
       rest += "\nThis is the wrong code.\n" + checksOfToday;
+    else if (checks.empty() && finding.verdict != Verdict::Crash)
+      rest += "\nTODO: Add checks. Without them, this passes on the wrong code too.\n";
     std::string ir =
         isMlir ? withArgumentNames(withoutLocations(input), Stage::Ttgir, kase) : input;
     // lit reads no further than END, so nothing in the IR or the title can pass for a command.

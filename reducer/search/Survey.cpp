@@ -12,8 +12,6 @@ namespace {
 using llvm::StringRef;
 using Fate = SurveyRow::Fate;
 
-constexpr const char *notAccepted = "doesn't accept it";
-
 /// The last patch of each of the latest few that are installed.
 std::vector<std::string> usualReleases() {
   constexpr size_t most = 8;
@@ -52,8 +50,10 @@ SurveyRow judgeWith(const ToolchainOptions &tools, const Case &kase, const DiffR
     row.fate = Fate::Passes;
   else if (isFinding(other.verdict))
     row.detail = "fails in another way: " + summaryOf(other);
+  else if (other.compileFailure)
+    row.fate = Fate::Refuses;
   else
-    row.detail = other.compileFailure ? notAccepted : "can't be judged";
+    row.detail = "can't be judged";
   return row;
 }
 
@@ -97,11 +97,11 @@ Survey surveyReleases(const ReduceResult &result, Toolchain &toolchain,
     (isLlcs ? named.llc : named.triton) = others[index].second;
     SurveyRow row = judgeWith(named, kase, finding, onGpu);
     // An example may lean on what only a later front end allows.
-    if (row.detail == notAccepted && kase.python && !finding.kase.python) {
+    if (row.fate == Fate::Refuses && kase.python && !finding.kase.python) {
       if (SurveyRow ofIr = judgeWith(named, finding.kase, finding, onGpu);
-          ofIr.fate != Fate::Other) {
+          ofIr.isFailingOrRight()) {
         row = std::move(ofIr);
-        row.detail = ", on the IR; it doesn't accept the example";
+        row.isOfIr = true;
       }
     }
     row.name = others[index].first;

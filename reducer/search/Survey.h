@@ -6,16 +6,20 @@
 namespace trisect::reducer {
 
 struct SurveyRow {
-  enum class Fate { Fails, Passes, Other };
+  enum class Fate { Fails, Passes, Refuses, Other };
 
   /// "Triton 3.6.0", or "llc 19.1.7".
   std::string name;
   Fate fate = Fate::Other;
-  /// For `Other`, what it does instead. For the rest, any words that follow "fails" or "right".
+  /// For `Other`, what it does instead.
   std::string detail;
+  /// Whether the fate is that of the IR, since it doesn't accept the example.
+  bool isOfIr = false;
   bool isNewest = false;
   /// Null for the tools under test, and for those that could not be had.
   std::shared_ptr<Toolchain> toolchain;
+
+  bool isFailingOrRight() const { return fate == Fate::Fails || fate == Fate::Passes; }
 };
 
 struct Survey {

@@ -2,6 +2,7 @@
 #include "compiler/drivers/Releases.h"
 #include "corpus/Case.h"
 #include "tests/compiler/drivers/Fixtures.h"
+#include "tests/diff/RealTriton.h"
 #include "tests/tools/Cli.h"
 
 #include <llvm/Support/JSON.h>
@@ -251,6 +252,22 @@ TEST_F(ReduceWithTriton, SlicesAFaultOfTheFrontEndToOneBuffer) {
   EXPECT_THAT(readFile(out / "kernel.source"), Not(HasSubstr("tt.trans")));
   EXPECT_EQ(readFile(out / "kernel.py"), kase.python->text);
   EXPECT_THAT(runTrisect({"diff", out}), ends(1, "front-end"));
+}
+
+// The cast has no code of its own, so checks of that would pass whatever the lowering did.
+TEST_F(ReduceWithTriton, ChecksTheOpThatAFalseClaimMisleads) {
+  Case kase = caseOfPython("    i = tl.arange(0, 64)\n"
+                           "    halves = (x + i).to(tl.pointer_type(tl.int16))\n"
+                           "    loaded = tl.load(halves)\n"
+                           "    tl.store(y + i, loaded.to(tl.float32))\n",
+                           64);
+  kase.arguments[0].data = filled(ScalarType::F32, 64, [](int i) { return i + 0.1; });
+  kase.arguments[0].divisibility = 16;
+  writeCase(folder.path() / "case", kase);
+  reduceToJson(folder.path() / "case", {"--triton", "3.6.0"});
+  EXPECT_THAT(readFile(out / "repro.mlir"),
+              AllOf(HasSubstr("// The axis analysis is wrong about `tt.bitcast`: "),
+                    testing::ContainsRegex("// (CHECK|WRONG)[-A-Z0-9]*: [^\n]*ld\\.global")));
 }
 
 TEST_F(ReduceWithTriton, ShrinksACrashAndItsPassList) {
