@@ -58,7 +58,7 @@ def test_a_miscompile_gets_an_example_a_test_and_a_table(trisect):
     result, report = reduce(trisect, case, "3.6.0", "--triton", "3.6.0", releases=releases)
     assert "It is a regression: Triton 3.4.0 gets it right" in report
     assert result["python"]["after"] <= result["python"]["before"]
-    assert report.startswith("# `convert-triton-gpu-to-llvm` miscompiles `arith.select`: ")
+    assert report.startswith("# The axis analysis is wrong about `arith.select`: ")
     for part in ("### Describe the bug", "### Environment details", "| Triton 3.6.0 | **fails** |"):
         assert part in report
     assert f"| Triton {NEWEST} | right |" in report
