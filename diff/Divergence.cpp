@@ -36,7 +36,6 @@ void findSharedCause(DiffResult &result, const Reference &reference, Toolchain &
   const NamedText &ir = textOf(result.kase, Stage::Ttgir);
   if (std::optional<FalseClaim> claim = findFalseClaim(reference, toolchain)) {
     Origin &origin = result.origin ? *result.origin : result.origin.emplace(claim->block);
-    origin.isFalseClaim = true;
     origin.misled = origin.place();
     blameLowering(origin, result.kase, {.site = claim->site, .explanation = claim->explanation});
     origin.cause = std::string(axisAnalysisCause) + claim->site.op;

@@ -10,9 +10,6 @@ std::string signatureOf(const DiffResult &result);
 /// The pass that a signature names. Empty if it names none.
 std::string passIn(std::string_view signature);
 
-/// In a signature, what comes before the op of which the axis analysis claims something false.
-inline constexpr std::string_view axisAnalysisCause = "axis-analysis ";
-
 /// A race's signature as far as its kind, and any other whole. Which instruction comes second in a
 /// race, and how it is spelt, change from release to release.
 std::string withoutRacingOp(std::string signature);

@@ -4,6 +4,10 @@
 
 namespace trisect {
 
+/// In a cause or a signature, what comes before the op of which the axis analysis claims
+/// something false.
+inline constexpr std::string_view axisAnalysisCause = "axis-analysis ";
+
 /// A line of the Python, or of some IR, for a report to show.
 struct Excerpt {
   Place place;
@@ -37,11 +41,10 @@ struct Origin {
   /// The part of the compiler that is at fault, where one cause shows in many ops or in many ways:
   /// `axis-analysis arith.divsi`. A signature has it in place of the symptom and the op.
   std::string cause;
-  /// Whether the axis analysis claims something false of `op`. Then the code that is wrong may be
-  /// another op's, whose lowering trusted the claim. That op is at `misled`, if it is known.
-  bool isFalseClaim = false;
+  /// For a false claim, the op whose lowering trusted it and so has the wrong code, if known.
   std::optional<Place> misled;
 
+  bool isFalseClaim() const { return cause.starts_with(axisAnalysisCause); }
   /// Of the op in the Python, or else in the last IR that is right.
   std::optional<Place> place() const {
     return python ? python->place : before ? std::optional(before->place) : std::nullopt;

@@ -63,7 +63,7 @@ std::string titleOfWrongCode(const DiffResult &finding, const std::string &culpr
                  ? "an element is written that should not be"
                  : fmt::format("{} instead of {}", wrong.got, wrong.expected);
   }
-  if (finding.origin && finding.origin->isFalseClaim)
+  if (finding.origin && finding.origin->isFalseClaim())
     return fmt::format("The axis analysis is wrong about {}: {}", code(op), effect);
   if (!outcome.wrongBuffers.empty())
     return fmt::format("{} miscompiles {}: {}", culprit, op.empty() ? "a kernel" : code(op),

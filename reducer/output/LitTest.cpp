@@ -162,7 +162,7 @@ private:
     // A race lies between two ops.
     // IR without locations gives each op the place that it has in that text.
     if (isLowered && origin && !origin->other)
-      if (std::optional<Place> place = origin->isFalseClaim ? origin->misled : origin->place())
+      if (std::optional<Place> place = origin->isFalseClaim() ? origin->misled : origin->place())
         isGuilty = isFromLine(output, place->line);
     for (StringRef line : llvm::split(output, '\n'))
       if (!line.starts_with("#loc") && !line.ltrim().starts_with("//"))
